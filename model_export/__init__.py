@@ -1,0 +1,1 @@
+"""Training, evaluation and benchmarks; nothing in the server imports this package."""

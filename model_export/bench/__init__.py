@@ -1,0 +1,1 @@
+"""Benchmarks of the product, beside the tools that people would use instead."""

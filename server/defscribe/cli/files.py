@@ -1,0 +1,83 @@
+"""Read and write Python files so that every byte outside an edit stays."""
+
+import difflib
+import io
+import os
+import re
+import shutil
+import tempfile
+import tokenize
+from pathlib import Path
+
+from defscribe.errors import DefscribeError
+from defscribe.syntax.module import MAX_CHARACTERS, Module
+
+
+class PythonFile:
+    """A file as it was when it was read.
+
+    Raises:
+        DefscribeError: If it is too large, or not text in the encoding that it declares.
+        OSError: If it cannot be read.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if path.stat().st_size > MAX_CHARACTERS:
+            raise DefscribeError(f"the file is larger than {MAX_CHARACTERS:,} bytes")
+        self._data = path.read_bytes()
+        try:
+            lines = iter(self._data.splitlines(keepends=True))
+            self._encoding = tokenize.detect_encoding(lambda: next(lines, b""))[0]
+            text = self._data.decode(self._encoding)
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise DefscribeError(
+                f"Python cannot read this as text ({error}); save it as UTF-8"
+            ) from error
+        if "\0" in text:
+            raise DefscribeError("this is not Python source: it has null bytes; save it as UTF-8")
+        if text.encode(self._encoding) != self._data:
+            raise DefscribeError(f"writing it as {self._encoding} again would change other bytes")
+        self.module = Module(text)
+
+    def diff(self, text: str, name: str) -> bytes:
+        """Return the unified diff to a new text, in the file's own bytes so that it applies."""
+        old, new = (io.BytesIO(d).readlines() for d in (self._data, text.encode(self._encoding)))
+        label = os.fsencode(name) + b"\t" * (" " in name)
+        lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + label, b"b/" + label)
+        return b"".join(re.sub(rb"(?<!\n)\Z", _NO_NEWLINE, line) for line in lines)
+
+    def write(self, text: str) -> None:
+        """Replace the file in one step, keeping its permissions and any symbolic link to it.
+
+        Raises:
+            DefscribeError: If it is read-only or was changed since it was read.
+        """
+        path, data = self.path.resolve(), text.encode(self._encoding)
+        status = path.stat()
+        if not os.access(path, os.W_OK) or not status.st_mode & 0o222:
+            raise DefscribeError("the file is read-only, so it was not changed")
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".defscribe-", suffix=".tmp")
+        temporary = Path(name)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(handle)
+            if path.read_bytes() != self._data:
+                raise DefscribeError("the file changed meanwhile, so it was not written")
+            made = temporary.stat()
+            if status.st_nlink > 1 or (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):
+                # A new file would lose its other names or its owner. The copy has shown that
+                # there is room, and is all that a crash in this write could leave to recover from.
+                with path.open("r+b") as file:
+                    file.write(data)
+                    file.truncate()
+            else:
+                shutil.copymode(path, temporary)
+                temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+_NO_NEWLINE = rb"\n\\ No newline at end of file\n"

@@ -1,0 +1,90 @@
+"""The `defscribe` command: its arguments and its exit status."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from pathlib import Path
+
+from defscribe.errors import DefscribeError
+from defscribe.models.catalog import SHORT_NAMES
+from defscribe.settings import DEFAULT_MODEL, DEVICES, STYLES
+
+_TARGET_HELP = "a folder, a file, or file.py::Class.method"
+
+
+def main() -> int:
+    """Run the command line. The status is 0 when all is done, and 2 after any error."""
+    arguments = _parser().parse_args()
+    logging.basicConfig(format="defscribe: %(message)s")
+    logging.getLogger("defscribe").setLevel(logging.INFO)
+    # NumPy's idle threads would take cores from the model's.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each command is imported only when it runs, which keeps the others quick to start.
+    module, _, function = arguments.handler.partition(":")
+    try:
+        return int(getattr(importlib.import_module(module), function)(arguments))
+    except DefscribeError as error:
+        print(f"defscribe: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("defscribe: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"defscribe {version('defscribe')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="defscribe",
+        description="Write docstrings and function bodies with a model that runs on this machine.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        added.set_defaults(handler=f"defscribe.cli.{handler}", style=None, line_length=None)
+        added.add_argument(
+            "--model",
+            type=_model,
+            help=f"a short name, a Hugging Face name or a folder (default: {DEFAULT_MODEL})",
+        )
+        added.add_argument("--device", choices=DEVICES, help="where it runs (default: auto)")
+        added.add_argument("--root", type=_folder, help="the workspace (default: this folder)")
+        return added
+
+    doc = command("doc", "edit:doc", "write missing docstrings")
+    body = command("body", "edit:body", "write the bodies of stubs")
+    for each in (doc, body):
+        each.add_argument("targets", nargs="+", metavar="TARGET", help=_TARGET_HELP)
+        each.add_argument("--write", action="store_true", help="change the files, too")
+    doc.add_argument("--all", action="store_true", help="also private and nested functions")
+    doc.add_argument("--style", choices=STYLES, help="default: the file's own, else google")
+    doc.add_argument("--line-length", type=int, metavar="N", help="default: the project's own")
+    command("setup", "setup:setup", "download and build the model now")
+    command("doctor", "doctor:doctor", "check the device, the model and the cache")
+    serve = command("serve", "serve:serve", "run the language server on standard input and output")
+    serve.add_argument("--stdio", action="store_true", help="accepted for editors that pass it")
+    return parser
+
+
+def _model(name: str) -> str:
+    is_path = name.startswith(".") or (Path(name) / "config.json").is_file()
+    return str(Path(name).resolve()) if is_path and name.lower() not in SHORT_NAMES else name
+
+
+def _folder(name: str) -> Path:
+    if not Path(name).is_dir():
+        raise argparse.ArgumentTypeError(f"{name} is not a folder")
+    return Path(name).resolve()

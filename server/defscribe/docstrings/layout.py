@@ -1,0 +1,101 @@
+"""How a file lays out its docstrings, so that a new one looks like the others."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TypeVar
+
+from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.parse import describes, repeats_annotation, style_of
+from defscribe.settings import Settings
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.facts import parameters_of
+from defscribe.syntax.module import Module
+from defscribe.syntax.text import LINE_END
+
+_USUAL_LINE_LENGTHS = (79, 88, 100, 120)
+_TAB_WIDTH = 4
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Everything about a docstring's looks.
+
+    Attributes:
+        style: "google", "numpy" or "sphinx".
+        line_length: The longest line, indentation included.
+        indent: The indentation of the quotes.
+        step: One further step of indentation.
+        newline: The line end.
+        quotes: The three quotes.
+        starts_below: Whether a docstring of several lines starts on the line below its quotes.
+        with_types: Whether entries repeat the signature's annotations.
+    """
+
+    style: str = "google"
+    line_length: int = 79
+    indent: str = ""
+    step: str = "    "
+    newline: str = "\n"
+    quotes: str = '"""'
+    starts_below: bool = False
+    with_types: bool = True
+
+    def room_after(self, text: str) -> int:
+        """Return how many more columns fit on a line that has the indentation and `text`."""
+        return self.line_length - len((self.indent + text).expandtabs(_TAB_WIDTH))
+
+
+def layout_for(module: Module, function: Definition, settings: Settings) -> Layout:
+    """Return the layout of a function's docstring: the settings' choices, else the file's."""
+    usual = _usual_layout(module, settings.project_style or "google")
+    return replace(
+        usual,
+        style=settings.style or usual.style,
+        line_length=settings.line_length or usual.line_length,
+        indent=module.body_indent(function),
+    )
+
+
+@lru_cache(maxsize=4)
+def _usual_layout(module: Module, default_style: str) -> Layout:
+    documented = [
+        (each, each.docstring)
+        for each in module.definitions
+        if each.docstring and each.docstring.closed and each.docstring.value
+    ]
+    openings = [literal.code.lstrip("rRuU") for _, literal in documented]
+    styles = [style_of(literal.value) for _, literal in documented]
+    typed = [
+        repeats_annotation(literal.value, parameter.name)
+        for (function, literal), style in zip(documented, styles, strict=True)
+        for parameter in (parameters_of(function) if style else ())
+        if style and parameter.annotation
+        if describes(literal.value, style, Entry(Part.PARAMETERS, parameter.name))
+    ]
+    long_ones = [LINE_END.split(code)[0] for code in openings if LINE_END.search(code)]
+    return Layout(
+        style=_commonest(filter(None, styles), default_style),
+        line_length=_line_length(module),
+        step=module.indent_unit,
+        newline=module.newline,
+        quotes=_commonest((code[:3] for code in openings if code[:3] in ('"""', "'''")), '"""'),
+        starts_below=_commonest((not first[3:].strip() for first in long_ones), False),
+        with_types=_commonest(typed, True),
+    )
+
+
+def _line_length(module: Module) -> int:
+    """Return the shortest usual limit that all but the odd line keeps."""
+    lines = LINE_END.split(module.text)
+    lengths = sorted(len(line.rstrip().expandtabs(_TAB_WIDTH)) for line in lines)
+    longest = lengths[-2 - len(lengths) // 100] if len(lengths) > 1 else 0
+    return next((limit for limit in _USUAL_LINE_LENGTHS if longest <= limit), 120)
+
+
+def _commonest(values: Iterable[T], default: T) -> T:
+    counts = Counter(values)
+    return max(counts, key=counts.__getitem__, default=default)

@@ -1,0 +1,61 @@
+"""Add import statements where a reader would look for them."""
+
+import re
+from collections.abc import Iterable
+
+from defscribe.features.standard_library import is_standard
+from defscribe.syntax.module import Module
+from defscribe.syntax.scopes import IMPORT
+from defscribe.syntax.statements import Statement
+from defscribe.syntax.text import Edit
+
+_MODULE_DOCSTRING = re.compile(r"""[rRuU]?['"]""")
+
+
+def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
+    """Return the edits that add imports to the block at the top, each in its sorted place."""
+    new, newline = sorted(set(imports), key=_order), module.newline
+    if not new:
+        return []
+    statements = module.statements
+    docstring = statements[:1] if _MODULE_DOCSTRING.match(module.text, statements[0].start) else []
+    block: list[Statement] = []
+    for statement in statements[len(docstring) :]:
+        if not IMPORT.match(module.text, statement.start) or not statement.closed:
+            break
+        block.append(statement)
+
+    def code(statement: Statement) -> str:
+        return module.text[statement.start : statement.end]
+
+    future = [line for line in block if code(line).split()[1] == "__future__"]
+    standard = [line for line in block if line not in future and is_standard(code(line).split()[1])]
+    if standard:
+        edits = []
+        for line in new:
+            earlier = [each for each in standard if _order(code(each)) < _order(line)]
+            at = earlier[-1].end if earlier else standard[0].start
+            edits.append(Edit(at, at, newline + line if earlier else line + newline))
+        return edits
+    if above := docstring + future:
+        return [Edit(above[-1].end, above[-1].end, newline * 2 + newline.join(new))]
+    at = _top_of_code(module)
+    gap = 1 if block or not module.definition_at(statements[0].start) else 2
+    return [Edit(at, at, newline.join(new) + newline * (1 + gap))]
+
+
+def _order(statement: str) -> tuple[bool, str]:
+    return statement.startswith("from"), statement.lower()
+
+
+def _top_of_code(module: Module) -> int:
+    """Return where the first statement starts, with the comment that is attached to it."""
+    at, top = module.statements[0].start, int(module.text.startswith("\ufeff"))
+    while at > top:
+        start = max(module.line_start(at - 1), top)
+        line = module.text[start:at].strip()
+        # A shebang and a coding line work only at the very top.
+        if not line or line.startswith("#!") or re.search(r"coding[:=]", line):
+            break
+        at = start
+    return at

@@ -1,0 +1,102 @@
+"""Get a model ready from within the editor, downloading only with the user's consent."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from defscribe.errors import DefscribeError
+from defscribe.lsp.client import Client
+from defscribe.models.catalog import Model, find_model
+from defscribe.models.store import Build
+
+
+class NotInstalledError(DefscribeError):
+    """The user declined or cancelled the model's set-up, or it failed earlier."""
+
+    def __init__(self) -> None:
+        super().__init__("the model is not set up; ask again, or run `defscribe setup`")
+
+
+class Installer:
+    """Runs one set-up for each model, however many requests wait for it."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._attempts: dict[Model, asyncio.Task[None]] = {}
+
+    async def ready(self, name: str, asked: bool, consented: bool = False) -> Build:
+        """Return a model's build, setting it up first if need be.
+
+        Args:
+            name: The `model` setting.
+            asked: Whether the user asked for something. If not, as on a hover, a set-up that was
+                declined or that failed is not tried again.
+            consented: Whether the user has agreed to the download already.
+
+        Raises:
+            DefscribeError: If there is no model to run.
+        """
+        build = Build(find_model(name))
+        if build.is_ready():
+            self._attempts.pop(build.model, None)
+            return build
+        attempt = self._attempts.get(build.model)
+        if attempt and attempt.done() and not asked:
+            raise NotInstalledError
+        if not attempt or attempt.done():
+            attempt = asyncio.create_task(self._set_up(name, build.model, consented))
+            attempt.add_done_callback(lambda task: task.cancelled() or task.exception())
+            self._attempts[build.model] = attempt
+        # The set-up goes on when a request that waits for it is cancelled, as hovers mostly are.
+        await asyncio.wait([attempt])
+        if attempt.cancelled():
+            raise NotInstalledError
+        attempt.result()
+        return build
+
+    def cancel(self) -> None:
+        """Stop every set-up."""
+        for attempt in self._attempts.values():
+            attempt.cancel()
+
+    async def _set_up(self, name: str, model: Model, consented: bool) -> None:
+        answer: dict[str, Any] = {}
+        try:
+            if not consented:
+                await _run_installer("size", name, answer.update)
+            if answer.get("megabytes") and not await self._client.agrees(
+                f"defscribe needs to download its model, {model} ({answer['megabytes']:,} MB), "
+                "from huggingface.co. After that it works offline; your code is never sent.",
+                "Download",
+            ):
+                raise NotInstalledError
+            self._client.status("loading", "Setting up the model")
+            async with self._client.progress("defscribe") as report:
+                await _run_installer("install", name, lambda at: report(at["stage"], at["share"]))
+        finally:
+            self._client.status("idle")
+
+
+async def _run_installer(action: str, name: str, hear: Callable[[dict[str, Any]], None]) -> None:
+    # -P keeps the workspace, which is our current folder, off the import path.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "defscribe.models.install", action, name),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        assert process.stdout
+        async for line in process.stdout:
+            message = json.loads(line)
+            if "error" in message:
+                raise DefscribeError(message["error"])
+            hear(message)
+        if status := await process.wait():
+            raise DefscribeError(f"setting up the model stopped with status {status}; see the log")
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()

@@ -1,0 +1,82 @@
+"""Put the handlers together and serve on standard input and output."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from lsprotocol import types
+
+from defscribe.errors import DefscribeError
+from defscribe.lsp.actions import ACTIONS, Action, code_actions
+from defscribe.lsp.completion import completion, inline_completion
+from defscribe.lsp.hover import hover
+from defscribe.lsp.session import Session, own_section
+from defscribe.models.scheduler import Priority
+
+
+def create_server() -> Session:
+    """Return a server with every handler registered."""
+    server = Session()
+    kinds = [action.kind for action in ACTIONS]
+    for method, options, handler in (
+        (types.INITIALIZE, None, _initialize),
+        (types.WORKSPACE_DID_CHANGE_CONFIGURATION, None, _configuration_changed),
+        (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds), code_actions),
+        (types.TEXT_DOCUMENT_HOVER, None, hover),
+        (types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions(), inline_completion),
+        (types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(['"', "'"]), completion),
+    ):
+        server.feature(method, options)(handler)
+    for action in ACTIONS:
+        server.command(action.command)(_command_for(action))
+    server.command("defscribe.setup")(_set_up)
+    return server
+
+
+def serve(flags: dict[str, Any]) -> int:
+    """Serve one editor until it leaves, and return the exit status."""
+    # Whatever a library prints must not reach the editor as a message.
+    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # At any lower level, and in its reports of failed requests, pygls logs the user's code.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)
+    server = create_server()
+    server.editor_settings = flags
+    try:
+        server.start_io(stdout=channel)
+    finally:
+        server.generation.close()
+    return 0
+
+
+def _initialize(ls: Session, params: types.InitializeParams) -> None:
+    ls.documents = ls.protocol.use_own_documents()
+    ls.editor_settings |= own_section(params.initialization_options)
+
+
+def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:
+    ls.editor_settings |= own_section(params.settings)
+
+
+def _command_for(action: Action) -> Callable[..., Awaitable[bool]]:
+    async def command(ls: Session, params: types.ExecuteCommandParams) -> bool:
+        return await action.run(ls, params)
+
+    return command
+
+
+async def _set_up(ls: Session, params: types.ExecuteCommandParams) -> dict[str, str]:
+    """Download, build and load the model. To run this command is to agree to the download."""
+    try:
+        settings = await ls.settings(None)
+        await ls.generation.installer.ready(settings.model, asked=True, consented=True)
+        await ls.generation.run(settings, Priority.ASKED, lambda model: None)
+    except asyncio.CancelledError:
+        ls.generation.installer.cancel()
+        raise
+    except DefscribeError as error:
+        return {"error": str(error)}
+    return {}

@@ -1,0 +1,78 @@
+"""The server's state for one editor."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from defscribe.errors import DefscribeError, UnusableOutputError
+from defscribe.lsp.client import Client
+from defscribe.lsp.documents import Documents
+from defscribe.lsp.generation import Generation
+from defscribe.lsp.installer import NotInstalledError
+from defscribe.lsp.protocol import Protocol
+from defscribe.settings import Settings, settings_for
+
+log = logging.getLogger(__name__)
+
+
+class Session(LanguageServer):
+    """The connection, the open documents, the settings and the model.
+
+    Attributes:
+        documents: The open documents; there from `initialize` on.
+        editor_settings: The initialization options, updated by configuration changes.
+    """
+
+    protocol: Protocol
+    documents: Documents
+
+    def __init__(self) -> None:
+        cells = types.NotebookDocumentFilterWithCells([types.NotebookCellLanguage("python")])
+        super().__init__(
+            "defscribe",
+            version("defscribe"),
+            protocol_cls=Protocol,
+            notebook_document_sync=types.NotebookDocumentSyncOptions([cells]),
+        )
+        self.editor_settings: dict[str, Any] = {}
+        self.client = Client(self)
+        self.generation = Generation(self.client)
+        self._told: set[str] = set()
+
+    async def settings(self, uri: str | None) -> Settings:
+        """Return the settings for a document, asking the editor for those of its folder."""
+        chosen = self.editor_settings
+        if self.client.can("workspace.configuration"):
+            item = types.ConfigurationItem(scope_uri=uri, section="defscribe")
+            answers = await self.workspace_configuration_async(types.ConfigurationParams([item]))
+            chosen = chosen | own_section(answers[0] if answers else None)
+        folder = self.documents.folder_of(uri or "")
+        return settings_for(folder, chosen, "the editor's settings")
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """Guard work that the user did not ask for: a lasting fault is shown once, others never."""
+        try:
+            yield
+        except (NotInstalledError, UnusableOutputError) as error:
+            log.debug("%s", error)
+        except DefscribeError as error:
+            self.client.status("error", str(error))
+            if str(error) not in self._told:
+                self._told.add(str(error))
+                self.client.tell(str(error))
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """Keep a fault of ours to the log; the request's own error tells the editor."""
+        log.error("%s", error)
+
+
+def own_section(settings: Any) -> dict[str, Any]:
+    """Return our settings from what an editor sent, with or without the "defscribe" key."""
+    section = settings.get("defscribe", settings) if isinstance(settings, dict) else None
+    return dict(section) if isinstance(section, dict) else {}

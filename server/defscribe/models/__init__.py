@@ -1,0 +1,1 @@
+"""Getting, loading, prompting and scheduling the models."""

@@ -1,0 +1,66 @@
+"""The models that have short names, and what the `model` setting can name besides."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from defscribe.errors import DefscribeError
+
+
+@dataclass(frozen=True)
+class HubModel:
+    """A model on the Hugging Face Hub.
+
+    Attributes:
+        repository: Its name there.
+        revision: The pinned commit. Without one, the commit of the first download is kept.
+        megabytes: The size of the download, where it is known without asking the Hub.
+    """
+
+    repository: str
+    revision: str | None = None
+    megabytes: int | None = None
+
+    def __str__(self) -> str:
+        return self.repository
+
+
+Model = HubModel | Path
+
+SHORT_NAMES = {
+    "smollm2-135m": HubModel(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac", 271
+    ),
+    "smollm2-360m": HubModel(
+        "HuggingFaceTB/SmolLM2-360M-Instruct", "a10cc1512eabd3dde888204e902eca88bddb4951", 726
+    ),
+    "smollm2-1.7b": HubModel(
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674", 3425
+    ),
+    # These two sizes are two bytes for each published parameter.
+    "qwen2.5-coder-0.5b": HubModel("Qwen/Qwen2.5-Coder-0.5B-Instruct", None, 1000),
+    "qwen2.5-coder-1.5b": HubModel("Qwen/Qwen2.5-Coder-1.5B-Instruct", None, 3100),
+}
+
+
+def find_model(name: str) -> Model:
+    """Return the model that a short name, a Hub name or an absolute path stands for.
+
+    A relative path is not taken, since a project could then supply the folder.
+
+    Raises:
+        DefscribeError: If the name is none of these, or the folder is missing.
+    """
+    for short_name, model in SHORT_NAMES.items():
+        if name.lower() in (short_name, model.repository.lower()):
+            return model
+    if (folder := Path(name).expanduser()).is_absolute():
+        if not folder.is_dir():
+            raise DefscribeError(f"the model folder {folder} does not exist")
+        return folder
+    if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
+        return HubModel(name)
+    raise DefscribeError(
+        f"unknown model {name!r}: use one of {', '.join(SHORT_NAMES)}, "
+        "a Hugging Face name such as owner/model, or the absolute path of a folder"
+    )

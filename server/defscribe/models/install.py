@@ -1,0 +1,97 @@
+"""Download and build a model.
+
+The server runs this module as a program, so that the build's memory is given back and a cancelled
+build can simply be killed. It then prints one JSON object a line.
+"""
+
+import errno
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from defscribe.errors import DefscribeError
+from defscribe.models.catalog import Model, find_model
+from defscribe.models.convert import convert, rotary_base
+from defscribe.models.download import Download
+from defscribe.models.store import Build
+
+# Takes what is being done, and the share of it that is done.
+Progress = Callable[[str, float], None]
+
+
+def megabytes_to_download(model: Model) -> int:
+    """Return how much `install` would fetch."""
+    return 0 if isinstance(model, Path) else _download(Build(model)).megabytes_missing()
+
+
+def install(model: Model, progress: Progress) -> Path:
+    """Make sure that a model is built and undamaged, and return its folder.
+
+    Raises:
+        DefscribeError: If it cannot be fetched, read or stored.
+    """
+    build = Build(model)
+    if build.is_ready(thorough=True):
+        return build.folder
+    try:
+        with build.locked(lambda: progress("Waiting for another defscribe to build the model", 0)):
+            if not build.is_ready(thorough=True):
+                _make(build, progress)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DefscribeError(
+                f"the disk is full; free some space, or move the caches by setting DEFSCRIBE_CACHE "
+                f"(now {build.folder.parent.parent}) and HF_HOME"
+            ) from error
+        raise DefscribeError(f"the model {model} could not be built: {error}") from error
+    except (SafetensorError, ValueError, KeyError) as error:
+        raise DefscribeError(f"the files of the model {model} are not valid: {error!r}") from error
+    return build.folder
+
+
+def _make(build: Build, progress: Progress) -> None:
+    def build_from(source: Path) -> None:
+        with build.replacing() as target:
+            convert(source, target, lambda share: progress("Building the int8 model", share))
+
+    if isinstance(build.model, Path):
+        build_from(build.model)
+        return
+    download = _download(build)
+    rotary_base(download.configuration())  # Refuses an unknown layout before the large files.
+
+    def downloading(share: float) -> None:
+        progress(f"Downloading {build.model}", share)
+
+    try:
+        build_from(download.files(downloading))
+    except (SafetensorError, json.JSONDecodeError):
+        build_from(download.files(downloading, again=True))
+
+
+def _download(build: Build) -> Download:
+    assert not isinstance(build.model, Path)
+    return Download(build.model, build.beside(".revision"))
+
+
+def _main(action: str, name: str) -> None:
+    def say(**message: object) -> None:
+        # If the server is gone this raises, which ends the work.
+        print(json.dumps(message), flush=True)
+
+    try:
+        if action == "size":
+            say(megabytes=megabytes_to_download(find_model(name)))
+        else:
+            install(find_model(name), lambda stage, share: say(stage=stage, share=share))
+    except DefscribeError as error:
+        say(error=str(error))
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -1,0 +1,106 @@
+"""Built models in the cache: whole or absent, whoever builds them and however that ends."""
+
+import hashlib
+import json
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from defscribe.cache import cache_folder
+from defscribe.models.catalog import Model
+
+# Raise this whenever `convert` would write something else; older builds are then made again.
+BUILD_VERSION = 1
+_MANIFEST = "manifest.json"
+
+
+class Build:
+    """The place of one model's CTranslate2 files.
+
+    Attributes:
+        model: The model.
+        folder: Where the files are, or will be. A folder that the user converted is its own build.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        if isinstance(model, Path):
+            name = f"folder-{hashlib.sha256(bytes(model)).hexdigest()[:16]}"
+        else:
+            name = model.repository.replace("/", "--")
+        self._is_users = isinstance(model, Path) and (model / "model.bin").is_file()
+        self.folder = Path(str(model)) if self._is_users else cache_folder() / "models" / name
+
+    def is_ready(self, thorough: bool = False) -> bool:
+        """Tell whether the build is there, current and whole: by sizes, or by checksums too."""
+        if self._is_users:
+            return True
+        try:
+            manifest = json.loads((self.folder / _MANIFEST).read_bytes())
+            return manifest["inputs"] == self._inputs() and all(
+                (self.folder / name).stat().st_size == size
+                and (not thorough or _checksum(self.folder / name) == checksum)
+                for name, (size, checksum) in manifest["files"].items()
+            )
+        except (OSError, ValueError, LookupError, TypeError):
+            return False
+
+    def discard(self) -> None:
+        """Mark a build as damaged, so that it is made again."""
+        if not self._is_users:
+            (self.folder / _MANIFEST).unlink(missing_ok=True)
+
+    def beside(self, suffix: str) -> Path:
+        """Return the path of something that belongs to this build and outlives it."""
+        return self.folder.with_name(self.folder.name + suffix)
+
+    @contextmanager
+    def locked(self, waiting: Callable[[], None]) -> Iterator[None]:
+        """Keep other processes from building, calling `waiting` every second while one does."""
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.beside(".lock"))
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                waiting()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def replacing(self) -> Iterator[Path]:
+        """Yield an empty folder that becomes the build if all goes well. Hold the lock."""
+        partial, inputs = self.beside(".partial"), self._inputs()
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir()
+        try:
+            yield partial
+            files = {
+                path.name: (path.stat().st_size, _checksum(path)) for path in partial.iterdir()
+            }
+            (partial / _MANIFEST).write_text(json.dumps({"inputs": inputs, "files": files}))
+            self.discard()
+            shutil.rmtree(self.folder, ignore_errors=True)
+            partial.rename(self.folder)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+    def _inputs(self) -> list[object]:
+        if not isinstance(self.model, Path):
+            return [BUILD_VERSION, self.model.revision]
+        paths = sorted(p for p in self.model.iterdir() if p.suffix in (".json", ".safetensors"))
+        return [BUILD_VERSION, *([p.name, p.stat().st_size, p.stat().st_mtime_ns] for p in paths)]
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,0 +1,153 @@
+"""Settings, from the user (editor, flags, environment) and from a project's own files."""
+
+import configparser
+import logging
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from defscribe.errors import DefscribeError
+
+STYLES = ("google", "numpy", "sphinx")
+DEVICES = ("auto", "cpu", "cuda")
+DEFAULT_MODEL = "smollm2-360m"
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What applies to one file.
+
+    Attributes:
+        style: The docstring style; None follows the file.
+        project_style: The style that the project's linters ask for, used if the file shows none.
+        line_length: The longest line to write; None follows the file.
+        device: Where the model runs.
+        model: A short name, a Hub name or a folder.
+        hover: Whether hovers are generated.
+        completion: Whether docstrings are completed.
+    """
+
+    style: str | None = None
+    project_style: str | None = None
+    line_length: int | None = None
+    device: str = "auto"
+    model: str = DEFAULT_MODEL
+    hover: bool = True
+    completion: bool = True
+
+
+def _is_line_length(value: object) -> bool:
+    return type(value) is int and 40 <= value <= 1000
+
+
+_SWITCH = ("true or false", lambda value: isinstance(value, bool))
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "style": (f"one of auto, {', '.join(STYLES)}", STYLES.__contains__),
+    "line_length": ("a whole number from 40 to 1000", _is_line_length),
+    "device": (f"one of {', '.join(DEVICES)}", DEVICES.__contains__),
+    "model": ("a name or a path", lambda value: isinstance(value, str)),
+    "hover": _SWITCH,
+    "completion": _SWITCH,
+}
+_SPELLINGS = {"line-length": "line_length", "lineLength": "line_length"}
+_USER_ONLY = {"model"}
+
+# Where other tools keep the same choices, the most specific first.
+_LINE_LENGTHS = (
+    "ruff.lint.pycodestyle.max-doc-length",
+    "ruff.line-length",
+    "black.line-length",
+    "pylint.format.max-line-length",
+)
+_CONVENTIONS = ("ruff.lint.pydocstyle.convention", "pydocstyle.convention", "pydoclint.style")
+_PROJECT_FILES = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".flake8")
+
+
+def settings_for(folder: Path | None, user: Mapping[str, Any], origin: str) -> Settings:
+    """Return the settings for the files in a folder.
+
+    Args:
+        folder: Where the search for the project's files starts, going up; None for no project.
+        user: The user's own choices, which win over the environment's and then the project's.
+        origin: What to call `user` in a message.
+
+    Raises:
+        DefscribeError: If a value is not allowed, or pyproject.toml is not valid TOML.
+    """
+    environment = {key: os.environ.get(f"DEFSCRIBE_{key.upper()}") for key in ("model", "device")}
+    chosen = _checked(environment, "the environment") | _checked(user, origin)
+    return replace(_project_settings(folder) if folder else Settings(), **chosen)
+
+
+def _checked(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
+    checked = {}
+    for spelling, value in values.items():
+        key = _SPELLINGS.get(spelling, spelling)
+        if key not in _RULES:
+            _warn_once(f"{origin}: there is no setting `{spelling}`")
+        elif value not in (None, "", "auto"):
+            expected, is_allowed = _RULES[key]
+            if not is_allowed(value):
+                raise DefscribeError(f"{origin}: `{spelling}` must be {expected}, not {value!r}")
+            checked[key] = value
+    return checked
+
+
+def _project_settings(folder: Path) -> Settings:
+    for root in (folder, *folder.parents):
+        if any((root / name).is_file() for name in _PROJECT_FILES):
+            break
+    else:
+        return Settings()
+    path = root / "pyproject.toml"
+    tools = _find(_read_toml(path), "tool") or {}
+    own = _find(tools, "defscribe") or {}
+    if not isinstance(tools, dict) or not isinstance(own, dict):
+        raise DefscribeError(f"{path}: `tool.defscribe` must be a table")
+    for key in _USER_ONLY & own.keys():
+        _warn_once(f"{path}: `{key}` is ignored; only you can choose it, not a project")
+        del own[key]
+    if ruff := _read_toml(root / ".ruff.toml") or _read_toml(root / "ruff.toml"):
+        tools["ruff"] = ruff
+    lengths = [*(_find(tools, key) for key in _LINE_LENGTHS), _flake8_line_length(root)]
+    if "ruff" in tools or "black" in tools:
+        lengths.append(88)
+    styles = [_find(tools, key) for key in _CONVENTIONS]
+    implied = Settings(
+        project_style=next(filter(STYLES.__contains__, styles), None),
+        line_length=next(filter(_is_line_length, lengths), None),
+    )
+    return replace(implied, **_checked(own, str(path)))
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
+    except (OSError, ValueError) as error:
+        raise DefscribeError(f"{path}: {error}") from error
+
+
+def _flake8_line_length(root: Path) -> int | None:
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read([root / name for name in ("tox.ini", "setup.cfg", ".flake8")], "utf-8-sig")
+        return parser.getint("flake8", "max-line-length")
+    except (configparser.Error, ValueError):
+        return None
+
+
+def _find(table: Any, dotted_key: str) -> Any:
+    for key in dotted_key.split("."):
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)

@@ -1,0 +1,1 @@
+"""What the source says: positions, definitions and their facts, in broken code too."""

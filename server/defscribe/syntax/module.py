@@ -1,0 +1,141 @@
+"""A whole file: its logical lines and the outline of its definitions."""
+
+import io
+import re
+import tokenize
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from defscribe.errors import DefscribeError
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.statements import Statement, split_statements
+from defscribe.syntax.text import LINE_END, Source
+
+MAX_CHARACTERS = 5_000_000
+MAX_NESTING = 100
+
+_HEADER = re.compile(r"(?:(?:async[\s\\]+)?def|(class))[\s\\]+([^\s\\(\[:#]+)[\s\\]*[(\[:]")
+
+
+class Module(Source):
+    """A snapshot of a Python file, valid or not.
+
+    Raises:
+        DefscribeError: If the text is longer than `MAX_CHARACTERS`.
+    """
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_CHARACTERS:
+            raise DefscribeError(f"the file has more than {MAX_CHARACTERS:,} characters")
+        super().__init__(text)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """Every logical line, in order."""
+        return split_statements(self.text)
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        """Every function and class, in order; an outer one comes before those in it."""
+        found: list[Definition] = []
+        around: list[Definition] = []
+        decorators: list[Statement] = []
+        for statement in self.statements:
+            while around and statement.depth <= around[-1].header.depth:
+                around.pop()
+            for definition in around:
+                definition.body.append(statement)
+            if header := _HEADER.match(self.text, statement.start, statement.end):
+                if len(around) >= MAX_NESTING:
+                    raise DefscribeError(f"definitions are nested more than {MAX_NESTING} deep")
+                parent = around[-1] if around else None
+                name, start, is_class = header[2], header.start(2), bool(header[1])
+                found.append(Definition(self, name, start, is_class, statement, decorators, parent))
+                around.append(found[-1])
+                if parent:
+                    parent.children.append(found[-1])
+            decorators = [*decorators, statement] if self.text[statement.start] == "@" else []
+        return found
+
+    @property
+    def functions(self) -> list[Definition]:
+        """Every function and method, in order."""
+        return [definition for definition in self.definitions if not definition.is_class]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        by_name = defaultdict(list)
+        for definition in self.definitions:
+            by_name[definition.qualified_name].append(definition)
+        return by_name
+
+    def namesakes(self, qualified_name: str) -> list[Definition]:
+        """Return all the definitions of one name, such as overloads or a property's accessors."""
+        return self._by_name.get(qualified_name, [])
+
+    def named(self, qualified_name: str) -> Definition | None:
+        """Return the definition of a name; of several, the implementation or the getter."""
+        namesakes = self.namesakes(qualified_name)
+        main = [each for each in namesakes if not each.decorator_names & SECONDARY]
+        return (main or namesakes)[-1] if namesakes else None
+
+    def statement_at(self, offset: int) -> Statement | None:
+        """Return the logical line that holds an offset."""
+        index = bisect_right(self.statements, offset, key=lambda statement: statement.start) - 1
+        found = index >= 0 and offset <= self.statements[index].end
+        return self.statements[index] if found else None
+
+    def definition_at(self, offset: int) -> Definition | None:
+        """Return the innermost definition on whose lines an offset is."""
+        line_end = self.line_end(offset)
+        index = bisect_right(self.definitions, line_end, key=lambda each: each.start) - 1
+        if index < 0:
+            return None
+        return next(
+            (each for each in self.definitions[index].lineage() if offset <= each.end), None
+        )
+
+    def function_at(self, offset: int) -> Definition | None:
+        """Return the function that a cursor is in, or on the line just after."""
+        found = self.definition_at(offset)
+        start = self.line_start(offset)
+        if (not found or found.is_class) and not self.statement_at(self.line_end(offset)):
+            above = self.definition_at(self.line_start(max(start - 1, 0)))
+            found = above or found
+        return (
+            next((each for each in found.lineage() if not each.is_class), None) if found else None
+        )
+
+    @cached_property
+    def indent_unit(self) -> str:
+        """One step of indentation, as most definitions have it."""
+        steps = Counter(
+            each.body[0].indent.removeprefix(each.header.indent)
+            for each in self.definitions
+            if each.body
+        )
+        others = (statement.indent for statement in self.statements if statement.indent)
+        return steps.most_common(1)[0][0] if steps else next(others, "    ")
+
+    def body_indent(self, definition: Definition) -> str:
+        """Return the indentation that a definition's body has, or would have."""
+        if definition.body:
+            return definition.body[0].indent
+        outer = definition.header.indent
+        return outer + ("\t" if outer.endswith("\t") else self.indent_unit)
+
+    def can_hold(self, text: str) -> bool:
+        """Tell whether a text can be saved in the encoding that the file declares."""
+        if text.isascii():
+            return True
+        head = "\n".join(LINE_END.split(self.text[:1000], 2)[:2]).encode(errors="replace")
+        try:
+            text.encode(tokenize.detect_encoding(io.BytesIO(head).readline)[0])
+        except (SyntaxError, UnicodeError):
+            return False
+        return True
+
+
+# Decorators of a definition whose name, and docstring, belong to another one.
+SECONDARY = frozenset({"overload", "setter", "deleter"})
