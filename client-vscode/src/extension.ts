@@ -1,0 +1,53 @@
+/** The entry point: put the parts together and register the commands. */
+
+import { readFile } from "node:fs/promises";
+import * as vscode from "vscode";
+
+import { WRITE_BODY, WRITE_DOCSTRING } from "./protocol";
+import { search } from "./search";
+import { Server } from "./server";
+import { SHOW_MENU, Status } from "./status";
+import { writeAtCursor } from "./write";
+
+let stop: (() => Promise<void>) | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("defscribe", { log: true });
+  const status = new Status();
+  const server = new Server(context, log, status);
+  stop = () => server.stop();
+
+  // The language client registers the server's own commands, so these have other names.
+  const commands = {
+    "defscribe.writeDocstringAtCursor": () => writeAtCursor(server, WRITE_DOCSTRING),
+    "defscribe.writeBodyAtCursor": () => writeAtCursor(server, WRITE_BODY),
+    "defscribe.searchByDescription": async () => {
+      const connection = await server.demand();
+      if (connection) search(connection);
+    },
+    "defscribe.start": async () => {
+      await server.demand();
+    },
+    "defscribe.restart": () => server.restart(),
+    "defscribe.showLog": () => log.show(true),
+    "defscribe.openExample": () => openExample(context),
+    [SHOW_MENU]: () => status.showMenu(),
+  };
+  context.subscriptions.push(
+    log,
+    status,
+    vscode.workspace.onDidChangeConfiguration((event) => server.settingsChanged(event)),
+    ...Object.entries(commands).map(([id, run]) => vscode.commands.registerCommand(id, run)),
+  );
+  void server.resume();
+}
+
+export async function deactivate(): Promise<void> {
+  await stop?.();
+}
+
+async function openExample(context: vscode.ExtensionContext): Promise<void> {
+  const content = await readFile(context.asAbsolutePath("walkthrough/example.txt"), "utf8");
+  const document = await vscode.workspace.openTextDocument({ language: "python", content });
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(1, 4, 1, 4) });
+}

@@ -1,0 +1,25 @@
+/** What the server adds to the Language Server Protocol. */
+
+import { type Location, NotificationType, RequestType } from "vscode-languageclient/node";
+
+export const WRITE_DOCSTRING = "defscribe.writeDocstring";
+export const WRITE_BODY = "defscribe.writeBody";
+export const SET_UP = "defscribe.setup";
+
+export interface ServerStatus {
+  state: "idle" | "loading" | "ready" | "working" | "error";
+  detail: string;
+  device: "cpu" | "cuda" | null;
+}
+
+export interface SearchHit {
+  name: string;
+  location: Location;
+  score: number;
+  summary: string | null;
+}
+
+export const STATUS = new NotificationType<ServerStatus>("defscribe/status");
+export const SEARCH = new RequestType<{ query: string; limit: number }, SearchHit[], void>(
+  "defscribe/search",
+);

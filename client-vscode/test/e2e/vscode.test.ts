@@ -1,0 +1,396 @@
+/**
+ * The packaged extension in VS Code, with the real server and model, from a fresh profile on.
+ * The tests share one window and run in order. Screenshots and the log go to client-vscode/.test.
+ */
+
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+
+import { CodeServer, ROOT } from "./codeServer";
+import { eventually, RESULTS, Workbench } from "./workbench";
+
+const QUESTION = "needs to download";
+const PROGRESS = "Setting up defscribe";
+const SET_UP_MS = 300_000;
+
+const INVENTORY = fs.readFileSync(join(ROOT, "examples/inventory.py"), "utf8");
+const STUB = 'def circle_area(radius: float) -> float:\n    """Return the area of a circle."""\n';
+const SCALE = "def scale(values, factor):\n    return [value * factor for value in values]\n";
+const GOOGLE = /"""[A-Z][^]*Args:\n +values: \w[^]*factor: \w[^]*Returns:[^]*"""\n +return \[/;
+const NUMPY = /Parameters\n +-{10}\n +values/;
+const SPHINX = /:param values: \w/;
+
+const host = new CodeServer();
+const FILES = { "inventory.py": INVENTORY, "shapes.py": `${STUB}    ...\n`, "scale.py": SCALE };
+const project = host.folder("shop", FILES);
+let code: Workbench;
+let isSetUp = false;
+
+before(async () => {
+  fs.rmSync(RESULTS, { recursive: true, force: true });
+  fs.mkdirSync(RESULTS);
+  code = await Workbench.launch(await host.start());
+});
+
+after(async () => {
+  try {
+    fs.writeFileSync(join(RESULTS, "defscribe.log"), host.log());
+    await code.screenshot("last");
+    await code.close();
+  } finally {
+    await host.stop();
+  }
+});
+
+/** A test that needs the set-up, and that clears up after a failure so that the next can run. */
+function feature(name: string, body: () => Promise<void> | void): void {
+  test(name, async () => {
+    assert.ok(isSetUp, "the set-up did not finish");
+    try {
+      await body();
+    } catch (error) {
+      await code.screenshot(`failed-${name.replace(/\W+/g, "-")}`);
+      host.configure({});
+      await code.press("Escape", "Escape");
+      await code.command("View: Revert and Close Editor");
+      throw error;
+    }
+  });
+}
+
+async function undoRestores(text: string): Promise<void> {
+  await code.press("Control+z");
+  await code.expectText(text);
+}
+
+/** Write the docstring of `scale` with the key, check it, and undo it. */
+async function documentScale(expected: RegExp): Promise<void> {
+  await code.goTo("def scale");
+  await code.press("Shift+Alt+W");
+  await code.expectText(expected);
+  await undoRestores(SCALE);
+}
+
+/** Settings files are noticed a moment after they change, so one early miss is no failure. */
+async function documentScaleSoon(expected: RegExp): Promise<void> {
+  await eventually(async () => {
+    await code.goTo("def scale");
+    await code.press("Shift+Alt+W");
+    const text = await code.expectText(/"""/);
+    await undoRestores(SCALE);
+    assert.match(text, expected);
+  });
+}
+
+test("the first use asks, and Not now is remembered", async () => {
+  await code.open("folder", project, true);
+  await code.openFile("inventory.py");
+  assert.match(await code.notification(QUESTION).innerText(), /726 MB/);
+  await code.screenshot("question");
+  await code.answer(QUESTION, "Not now");
+  await code.reload();
+  await code.expectStatus(/set up/);
+  assert.equal(await code.notification(QUESTION).count(), 0);
+  assert.ok(!fs.existsSync(join(host.storage, "environment")));
+});
+
+test("a set-up that fails names its remedy", async () => {
+  host.configure({ "defscribe.python": join(host.home, "no-python") });
+  await code.reload();
+  await code.status.click();
+  await code.answer(QUESTION, "Set up");
+  const failure = code.notification(/does not run.*defscribe\.python setting/);
+  await failure.getByRole("button", { name: "Open settings" }).waitFor();
+  await code.expectStatus(/error/);
+  await code.screenshot("failure");
+  await code.command("Notifications: Clear All Notifications");
+});
+
+test("the set-up can be cancelled, and resumes without a second question", async () => {
+  host.configure({});
+  await code.notification(/Downloading/).waitFor();
+  await code.screenshot("packages");
+  await code.answer(PROGRESS, "Cancel");
+  await code.expectStatus(/set up/);
+
+  await code.status.click();
+  await code.notification(/SmolLM2.*%/).waitFor({ timeout: SET_UP_MS });
+  await code.screenshot("model");
+  await code.reload();
+  await code.notification("defscribe is ready").waitFor({ timeout: SET_UP_MS });
+  await code.expectStatus(/[CG]PU/);
+  isSetUp = true;
+  assert.equal(await code.notification(QUESTION).count(), 0);
+  assert.equal(host.log().match(/Using \//g)?.length, 1, "the environment was made once");
+  assert.deepEqual(fs.readdirSync(project).sort(), Object.keys(FILES).sort());
+});
+
+feature("the example works in an untitled buffer", async () => {
+  await code.answer("defscribe is ready", "Try an example");
+  const example = await code.expectText(/def average/);
+  await code.press("Shift+Alt+W");
+  await code.expectText(/Args:\n +values [^]*Raises:\n +ValueError: /);
+  await code.screenshot("example");
+  await undoRestores(example);
+  await code.command("View: Revert and Close Editor");
+});
+
+feature("a hover shows a docstring, and its link inserts it", async () => {
+  await code.openFile("inventory.py");
+  await code.pointAt("load_inventory");
+  await code.hover.getByText("Generated by defscribe").waitFor();
+  await code.screenshot("hover");
+  const shown = await code.hover.locator(".monaco-tokenized-source").innerText();
+  await code.hover.getByText("Insert docstring").click();
+  const text = await code.expectText(/-> Inventory:\n +"""/);
+  const start = shown.split(/\s+/).slice(0, 4).join(" ");
+  assert.ok(text.includes(`"""${start}`), `"${start}" is what was inserted`);
+  await code.press("Control+z");
+  await code.expectText(/-> Inventory:\n +inventory = /);
+});
+
+feature("the light bulb writes a docstring, and one undo reverts it", async () => {
+  await code.openFile("scale.py");
+  await code.goTo("return");
+  await code.editor.locator(".lightBulbWidget, .codicon-gutter-lightbulb").first().click();
+  const action = code.page.locator(".action-widget").getByText("Write docstring");
+  await action.waitFor();
+  await code.screenshot("light-bulb");
+  await code.press("Enter");
+  await code.expectText(GOOGLE);
+  await code.screenshot("docstring");
+  await undoRestores(SCALE);
+});
+
+feature("the palette writes a docstring", async () => {
+  await code.openFile("scale.py");
+  await code.command("defscribe: Write docstring");
+  await code.expectText(GOOGLE);
+  await undoRestores(SCALE);
+});
+
+feature("the context menu writes a body, and one undo reverts it", async () => {
+  await code.openFile("shapes.py");
+  await code.editor.getByText("circle_area").click({ button: "right" });
+  const item = code.page.getByRole("menuitem", { name: "Write body" });
+  await item.hover();
+  await code.screenshot("context-menu");
+  await code.press("Enter");
+  await code.expectText(/circle\."""\n[^]*return .*\w/);
+  await code.screenshot("body");
+  await undoRestores(`${STUB}    ...\n`);
+});
+
+feature("a command that does not apply says why", async () => {
+  await code.openFile("shapes.py");
+  await code.goTo("def circle_area");
+  await code.press("Shift+Alt+W");
+  await code.notification(/circle_area.*docstring/).waitFor();
+  assert.equal(await code.text(), `${STUB}    ...\n`);
+  await code.command("Notifications: Clear All Notifications");
+});
+
+feature("opening quotes bring ghost text, and no list item beside it", async () => {
+  await code.openFile("scale.py");
+  await code.goTo("def scale");
+  await code.press("Enter");
+  await code.page.keyboard.type('"""', { delay: 80 });
+  await code.ghostText.waitFor();
+  await code.screenshot("ghost-text");
+  await code.press("Tab");
+  await code.ghostText.waitFor({ state: "detached" });
+  const text = await code.expectText(GOOGLE);
+  assert.equal(text.match(/"/g)?.length, 6);
+
+  await code.press("Control+z", "Control+Space");
+  const list = code.page.locator(".suggest-widget.visible");
+  await list.getByText(/^(No suggestions\.|factor)$/).waitFor();
+  assert.doesNotMatch(await list.innerText(), /defscribe/);
+  await code.press("Escape");
+  await code.command("File: Revert File");
+  await code.expectText(SCALE);
+});
+
+feature("without inline suggestions, the docstring is a list item", async () => {
+  await code.openFile("scale.py");
+  host.configure({ "editor.inlineSuggest.enabled": false });
+  await code.goTo("def scale");
+  await code.press("Enter");
+  await code.page.keyboard.type('"""', { delay: 80 });
+  await eventually(async () => {
+    await code.press("Escape", "Control+Space");
+    await code.page.locator(".suggest-widget").getByText("defscribe").waitFor({ timeout: 15_000 });
+  });
+  await code.screenshot("list-item");
+  await code.press("Enter");
+  await code.expectText(GOOGLE);
+  await code.command("File: Revert File");
+  await code.expectText(SCALE);
+});
+
+feature(
+  "settings take effect without a restart, and unset ones leave pyproject.toml in force",
+  async () => {
+    await code.openFile("scale.py");
+    const servers = host.servers();
+    host.folder("shop", { "pyproject.toml": '[tool.defscribe]\nstyle = "sphinx"\n' });
+    await documentScale(SPHINX);
+    host.configure({ "defscribe.style": "numpy" });
+    await documentScaleSoon(NUMPY);
+    host.configure({});
+    await documentScaleSoon(SPHINX);
+    assert.deepEqual(host.servers(), servers);
+    assert.doesNotMatch(host.log(), /there is no setting/);
+  },
+);
+
+feature("a project's text does not become a link in a message", async () => {
+  await code.openFile("scale.py");
+  const link = "[click](command:workbench.action.openSettings)";
+  host.folder("shop", { "pyproject.toml": `[tool.defscribe]\nstyle = "${link}"\n` });
+  await code.press("Shift+Alt+W");
+  const message = code.notification("`style` must be").first();
+  assert.match(await message.innerText(), /\[click\].?\(command:/);
+  assert.equal(await message.locator(".notification-list-item-message a").count(), 0);
+  fs.rmSync(join(project, "pyproject.toml"));
+  await code.command("Notifications: Clear All Notifications");
+});
+
+feature("the status item opens the log and restarts the server", async () => {
+  await code.openFile("scale.py");
+  const [old] = host.servers();
+  await code.status.click();
+  await code.rows.getByText("Show log").waitFor();
+  await code.screenshot("status-menu");
+  await code.rows.getByText("Show log").click();
+  await code.page
+    .locator(".part.panel")
+    .getByText(/Running.on/)
+    .first()
+    .waitFor();
+  await code.screenshot("log");
+  await code.command("View: Toggle Panel Visibility");
+  await code.status.click();
+  await code.rows.getByText("Restart server").click();
+  await replaced(old);
+  await code.openFile("scale.py");
+  await documentScale(GOOGLE);
+});
+
+async function replaced(old: number | undefined): Promise<void> {
+  await eventually(() => {
+    const servers = host.servers();
+    assert.equal(servers.length, 1);
+    assert.notEqual(servers[0], old);
+  });
+  await code.expectStatus(/^defscribe(: [CG]PU)?$/);
+}
+
+feature("a server that dies is restarted once, and then waits to be asked", async () => {
+  const kill = () => {
+    const [server] = host.servers();
+    assert.ok(server);
+    process.kill(server, "SIGKILL");
+    return server;
+  };
+  await replaced(kill());
+  const second = kill();
+  await code.answer("stopped twice", "Try again");
+  await replaced(second);
+});
+
+feature("an upgrade replaces the server, and asks nothing", async () => {
+  const environment = join(host.storage, "environment");
+  const [python = ""] = fs.readdirSync(join(environment, "lib"));
+  const module = join(environment, "lib", python, "site-packages/defscribe/__init__.py");
+  fs.writeFileSync(module, 'raise SystemExit("the earlier server")');
+  fs.writeFileSync(join(environment, "defscribe-wheel.txt"), "an earlier wheel");
+  await code.reload();
+  await documentScale(GOOGLE);
+  assert.doesNotMatch(fs.readFileSync(module, "utf8"), /earlier/);
+});
+
+feature("the settings page and the walkthrough open from the status item", async () => {
+  await code.openFile("scale.py");
+  await code.status.click();
+  await code.rows.getByText("Settings").click();
+  await code.page.getByText("The style of the docstrings that are written.").waitFor();
+  await code.screenshot("settings");
+  await code.command("View: Close Editor");
+  await code.openFile("scale.py");
+  await code.status.click();
+  await code.rows.getByText("Walkthrough").click();
+  await code.page.getByText("Find code by what it does").waitFor();
+  await code.screenshot("walkthrough");
+});
+
+/** Settings by which a workspace would choose a model and programs; the program leaves a mark. */
+function overreaching(): { settings: Record<string, string>; mark: string } {
+  const mark = join(host.home, "mark");
+  const program = join(host.folder("bin", { program: `#!/bin/sh\ntouch ${mark}\n` }), "program");
+  fs.chmodSync(program, 0o755);
+  const settings = {
+    "defscribe.model": join(host.home, "no-such-model"),
+    "defscribe.python": program,
+    "defscribe.serverPath": program,
+  };
+  return { settings, mark };
+}
+
+feature(
+  "each root has its own settings, and even a trusted one chooses no program or model",
+  async () => {
+    const { settings, mark } = overreaching();
+    const cell = (source: string) => ({ cell_type: "code", metadata: {}, outputs: [], source });
+    const roots = host.folder("roots", {
+      "both.code-workspace": { folders: [{ path: "one" }, { path: "two" }], settings },
+      "one/.vscode/settings.json": { ...settings, "defscribe.style": "sphinx" },
+      "one/first.py": SCALE,
+      "two/.vscode/settings.json": { "defscribe.style": "numpy" },
+      "two/second.py": SCALE,
+      "two/cells.ipynb": {
+        nbformat: 4,
+        nbformat_minor: 2,
+        metadata: { language_info: { name: "python" } },
+        cells: [cell("import math"), cell(SCALE)],
+      },
+    });
+    await code.open("workspace", join(roots, "both.code-workspace"), true);
+    await code.openFile("first.py");
+    await documentScale(SPHINX);
+    await code.openFile("second.py");
+    await documentScale(NUMPY);
+    assert.ok(!fs.existsSync(mark));
+  },
+);
+
+feature("a notebook cell gets a docstring in its folder's style", async () => {
+  await code.page.getByRole("treeitem", { name: "cells.ipynb" }).click();
+  await code.page.locator(".notebook-editor .view-line", { hasText: "def scale" }).click();
+  await code.press("Shift+Alt+W");
+  await code.expectText(NUMPY);
+  await code.screenshot("notebook");
+  await undoRestores(SCALE);
+});
+
+feature("an untrusted workspace is served, and none of its programs run", async () => {
+  const { settings, mark } = overreaching();
+  const leaveMark = `open(${JSON.stringify(mark)}, "w")\n`;
+  const folder = host.folder("untrusted", {
+    ".vscode/settings.json": settings,
+    "defscribe/__init__.py": leaveMark,
+    "sitecustomize.py": leaveMark,
+    "scale.py": SCALE,
+  });
+  await code.open("folder", folder, false);
+  await code.page.locator(".statusbar").getByText("Restricted Mode").waitFor();
+  await code.openFile("scale.py");
+  await documentScale(GOOGLE);
+  assert.ok(!fs.existsSync(mark));
+});
+
+feature("the server logged no fault of its own", () => {
+  assert.doesNotMatch(host.log(), /Traceback/);
+});
