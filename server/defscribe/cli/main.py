@@ -21,6 +21,8 @@ def main() -> int:
     logging.getLogger("defscribe").setLevel(logging.INFO)
     # NumPy's idle threads would take cores from the model's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A thread that waits for another gives its core up soon, in case that one is not running.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # Each command is imported only when it runs, which keeps the others quick to start.
     module, _, function = arguments.handler.partition(":")
     try:

@@ -75,7 +75,7 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
     sentence = " ".join((first_sentence(text.translate(_PLAIN) + "\n") or "").split())
     if entry.part == Part.SUMMARY:
         sentence = _imperative(sentence)
-    elif kind := _LEADING_TYPE.match(sentence):
+    elif (kind := _LEADING_TYPE.match(sentence)) and not _NOT_PROSE.search(kind[0]):
         sentence = sentence[kind.end() :]
     if entry.part == Part.PARAMETERS:
         sentence = _DEFAULT.sub("", sentence)
@@ -111,7 +111,7 @@ def _imperative(summary: str) -> str:
     if not stem or (not preamble and (stem == first.lower() or rest.startswith("of "))):
         return summary
     # After "that" or "if", a verb has another subject.
-    own, *others = re.split(r"(?= (?:that|which|if|whether|when) )", rest, maxsplit=1)
+    own, *others = re.split(r"(?=(?: |^)(?:that|which|if|whether|when) )", rest, maxsplit=1)
     verb = r"(?:(?<=\band )|(?<=, )|(?<=\bthen ))\w+s(?= (?:an?|the|it|its|them|all|True)\b)"
     return f"{stem} " + re.sub(verb, lambda word: _stem(word[0]) or word[0], own) + "".join(others)
 

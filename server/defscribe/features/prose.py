@@ -39,7 +39,11 @@ def fill(module: Module, function: Definition, slots: Docstring, decoder: Decode
         cues = [cue(slot, lead) for slot, lead in zip(rows, leads, strict=True)]
         request = slots_request(function, cues, decoder.tokenizer, temperature)
         for slot, lead, written in zip(rows, leads, decoder.decode(request), strict=True):
-            text = sentence_for(slot, lead + written.text, code) if written.finished else None
+            # A lead is a sentence by itself only where it spells out a parameter's name.
+            adds = re.match(r"[^\n.]*\w", written.text) or slot.part == Part.PARAMETERS
+            text = (
+                sentence_for(slot, lead + written.text, code) if written.finished and adds else None
+            )
             if text and module.can_hold(text) and slot not in texts:
                 is_repeat = text in (
                     said for other, said in texts.items() if other.part <= slot.part

@@ -48,7 +48,7 @@ class Client:
 
     @asynccontextmanager
     async def progress(
-        self, title: str, token: types.ProgressToken | None = None
+        self, title: str, token: types.ProgressToken | None = None, measured: bool = False
     ) -> AsyncIterator[Report]:
         """Show progress around some work; its Cancel button cancels the current task."""
         progress, task = self._server.work_done_progress, asyncio.current_task()
@@ -70,7 +70,12 @@ class Client:
                     token, types.WorkDoneProgressReport(message=message, percentage=percentage)
                 )
 
-        progress.begin(token, types.WorkDoneProgressBegin(title, cancellable=True))
+        progress.begin(
+            token,
+            types.WorkDoneProgressBegin(
+                title, cancellable=True, percentage=0 if measured else None
+            ),
+        )
         progress.tokens[token].add_done_callback(lambda _: task.cancel())
         try:
             yield report

@@ -74,7 +74,7 @@ class Installer:
             ):
                 raise NotInstalledError
             self._client.status("loading", "Setting up the model")
-            async with self._client.progress("defscribe") as report:
+            async with self._client.progress("defscribe", measured=True) as report:
                 await _run_installer("install", name, lambda at: report(at["stage"], at["share"]))
         finally:
             self._client.status("idle")

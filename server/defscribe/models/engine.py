@@ -11,6 +11,7 @@ import ctranslate2
 
 from defscribe.errors import CancelledError, DefscribeError
 from defscribe.models.decoding import Completion, Request
+from defscribe.models.threads import Throttle, most_threads
 from defscribe.models.tokenizer import ChatTokenizer
 
 _TOP_K = 40
@@ -46,6 +47,7 @@ class Engine:
         if device == "cpu":
             self._generator = _load(folder, "cpu")
         self.device: str = self._generator.device
+        self._throttle = Throttle()
 
     def decode(self, request: Request) -> list[Completion]:
         """Continue every row of a request.
@@ -67,6 +69,7 @@ class Engine:
         stopped = [False] * len(rows)
 
         def on_token(step: Any) -> bool:
+            self._throttle.adjust()
             row = step.batch_id
             ids[row].append(step.token_id)
             log_probs[row] += step.log_prob or 0
@@ -76,6 +79,7 @@ class Engine:
             return stopped[row] or self.interrupt.is_set()
 
         if not self.interrupt.is_set():
+            self._throttle.restart()
             self._generator.generate_batch(
                 rows,
                 static_prompt=request.prompt,
@@ -105,7 +109,9 @@ def _load(folder: Path, device: str) -> Any:
     # With that team beside its own, the decoder has more threads than cores, so OpenMP lets them
     # sleep between operations, and each token takes twice as long.
     with ThreadPoolExecutor(1) as loader:
-        return loader.submit(ctranslate2.Generator, str(folder), device).result()
+        return loader.submit(
+            ctranslate2.Generator, str(folder), device, intra_threads=most_threads()
+        ).result()
 
 
 def gpu_problem() -> str | None:

@@ -114,8 +114,25 @@ class Definition:
         return frozenset(name[1] for name in names if name)
 
     @cached_property
+    def type_parameters(self) -> str:
+        """The brackets after the name of a generic definition, with what is in them."""
+        start, depth = self.name_start + len(self.name), 0
+        for offset in range(start, self.header.end):
+            character = self.source.text[offset]
+            depth += (character == "[") - (character == "]")
+            if not depth and character != " ":
+                return self.source.text[start : offset + 1] if character == "]" else ""
+        return ""
+
+    @cached_property
+    def _header_code(self) -> str:
+        # tree-sitter does not know type parameters with defaults, and no fact depends on them.
+        code = self.source.text[self.header.start : self.header.end]
+        return code.replace(self.type_parameters, " " * len(self.type_parameters), 1)
+
+    @cached_property
     def _head(self) -> Fragment:
-        return self._parse(self.header)
+        return Fragment(self._header_code, self.header.start)
 
     @cached_property
     def node(self) -> Node | None:
@@ -194,10 +211,10 @@ class Definition:
     @cached_property
     def tree(self) -> Node | None:
         """The tree of the body, with any half-typed lines left out."""
-        text, start = self.source.text, self.header.start
-        root = Fragment(text[start : self.end]).root
+        text = self.source.text
+        root = Fragment(self._header_code + text[self.header.end : self.end]).root
         if root.has_error:
-            lines = [text[start : self.header.end]]
+            lines = [self._header_code]
             for statement in self.body:
                 code = text[statement.start : statement.end]
                 lines.append(statement.indent + _mended(code, statement.closed))

@@ -50,7 +50,7 @@ def one_line(node: Node | None) -> str:
         pieces += [" " * (token.start_byte > done), text_of(token)]
         done = token.end_byte
     code = "".join(pieces).strip()
-    return re.sub(r"(?<=[(\[{]) |,? (?=[)\]}])", "", code)
+    return re.sub(r"(?<=[(\[{]) |,? (?=[\]}])| (?=\))", "", code)
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -108,8 +108,7 @@ def names_visible_in(module: Module, function: Definition) -> set[str]:
     """Return the names that a function's body can use without binding them, builtins aside."""
     names = set(all_bindings(module))
     for scope in function.lineage():
-        if scope.node and (generics := scope.node.child_by_field_name("type_parameters")):
-            names |= set(re.findall(r"\w+", text_of(generics)))
+        names |= set(re.findall(r"[\[,]\s*\**(\w+)", scope.type_parameters))
         if not scope.is_class:
             names |= set(local_bindings(scope)) | {child.name for child in scope.children}
     return names

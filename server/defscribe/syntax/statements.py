@@ -12,14 +12,20 @@ from typing import NamedTuple
 from defscribe.syntax.compiling import parse_python
 
 
+def _any_of(*choices: str) -> str:
+    """Return a pattern that repeats some choices and never gives any back."""
+    # Python 3.11.2, which Debian 12 has, gets the shorter `(?:...)*+` wrong.
+    return f"(?>(?:{'|'.join(choices)})*)"
+
+
 def _single_quoted(quote: str) -> str:
-    plain = rf"{quote}(?:[^{quote}\\\r\n]++|\\\r\n|\\.)*+{quote}"
+    plain = _any_of(rf"[^{quote}\\\r\n]++", r"\\\r\n", r"\\.")
     # From Python 3.12, a replacement field may hold line breaks and its string's own quote.
-    inner = r"""(?:[^{}'"]++|'[^'\r\n]*+'|"[^"\r\n]*+")"""
-    field = rf"\{{(?:{inner}|\{{{inner}*+\}}){{0,200}}+\}}"
+    inner = (r"""[^{}'"]++""", r"'[^'\r\n]*+'", r'"[^"\r\n]*+"')
+    field = r"\{" + _any_of(*inner, r"\{" + _any_of(*inner) + r"\}") + r"\}"
     prefix = r"(?:(?<=\b[fFtT])|(?<=\b[fFtT][rR])|(?<=\b[rR][fFtT]))"
-    content = rf"(?:[^{quote}\\{{\r\n]++|\{{\{{|\\\r\n|\\[^{{]|\\|{field})*+"
-    return rf"{prefix}{quote}{content}{quote}|{plain}"
+    content = _any_of(rf"[^{quote}\\{{\r\n]++", r"\{\{", r"\\\r\n", r"\\[^{]?", field)
+    return f"{prefix}{quote}{content}{quote}|{quote}{plain}{quote}"
 
 
 _TOKEN = re.compile(
@@ -31,10 +37,14 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _TRIPLE_REST = {
-    quote * 3: re.compile(rf"(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+{quote * 3}", re.DOTALL)
-    for quote in "\"'"
+    mark * 3: re.compile(
+        _any_of(rf"[^{mark}\\]++", r"\\[\s\S]", f"{mark}(?!{mark * 2})") + mark * 3
+    )
+    for mark in "\"'"
 }
-_TO_CODE = re.compile(r"\ufeff?(?:[ \t\f]*+(?:#[^\r\n]*+)?(?:\r\n|\r|\n|\Z))*+([ \t\f]*+)")
+_TO_CODE = re.compile(
+    r"\ufeff?" + _any_of(r"[ \t\f]*+(?:#[^\r\n]*+)?(?:\r\n|\r|\n|\Z)") + r"([ \t\f]*)"
+)
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _NEVER_IN_BRACKETS = re.compile(
     r"(?:async\s+)?(?:def|class|return|raise|import|while|try|except|finally|with|elif|pass|del"
@@ -42,7 +52,7 @@ _NEVER_IN_BRACKETS = re.compile(
 )
 # What stands before quotes that open a string: an assignment, a call, or a definition's header.
 _BEFORE_OPENER = re.compile(r"(?:[=(]|\breturn)[ \t]*\w{0,2}\Z|\(\s*\w{0,2}\Z")
-_AFTER_HEADER = re.compile(r":\s*(?:#[^\r\n]*\s*)*\w?\Z")
+_AFTER_HEADER = re.compile(r":\s*(?:#[^\r\n]*+\s*)*\w?\Z")
 _HEADER = re.compile(r"[\r\n][ \t]*(?:async +)?(?:def +\w+ *[(\[]|class +\w+ *[(:\[])")
 
 

@@ -1,0 +1,1 @@
+"""What the workspace holds, and the means to search it."""

@@ -1,0 +1,88 @@
+"""Tiny random checkpoints, and a stand-in for the Hub that serves them on this machine."""
+
+import hashlib
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import torch
+import transformers
+
+
+def tiny_checkpoint(folder, layout, tokenizer_folder, shard_size="1GB", **options):
+    """Save a random model of a layout, in bfloat16 as real ones come, and return it."""
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(
+        layout,
+        vocab_size=49152 + 64,
+        hidden_size=64,
+        intermediate_size=128,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        rope_parameters={"rope_type": "default", "rope_theta": 500.0},
+        **{"num_key_value_heads": 2} | options,
+    )
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    for parameter in model.parameters():
+        parameter.data += torch.randn_like(parameter) * 0.15
+    model.to(torch.bfloat16).save_pretrained(folder, max_shard_size=shard_size)
+    shutil.copy(tokenizer_folder / "tokenizer.json", folder)
+    return transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+
+
+class Hub(ThreadingHTTPServer):
+    """Serves one folder as every repository but those of the owner "nobody"."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.folder = folder
+        self.commit = "a" * 40
+        self.requests = []
+        self.halfway = threading.Event()
+        self.go_on = threading.Event()
+        self.go_on.set()
+
+    def downloads(self, name):
+        return [path for verb, path in self.requests if verb == "GET" and path.endswith(name)]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.requests.append((self.command, self.path))
+        path = self.server.folder / self.path.rpartition("/")[2]
+        missing = (
+            "RepoNotFound" if "/nobody/" in self.path else "EntryNotFound" * (not path.is_file())
+        )
+        data = json.dumps({"error": missing}).encode() if missing else path.read_bytes()
+        self.send_response(404 if missing else 200)
+        self.send_header("X-Error-Code", missing)
+        self.send_header("X-Repo-Commit", self.server.commit)
+        self.send_header("ETag", hashlib.sha256(data).hexdigest())
+        self.send_header("Content-Length", len(data))
+        self.end_headers()
+        return data
+
+    def do_GET(self):
+        data = self.do_HEAD()
+        self.wfile.write(data[: len(data) // 2])
+        if self.path.endswith(".safetensors"):
+            self.server.halfway.set()
+            self.server.go_on.wait(60)
+        self.wfile.write(data[len(data) // 2 :])
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder):
+    with Hub(folder) as hub:
+        hub.handle_error = lambda *_: None
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield hub
+        finally:
+            hub.go_on.set()
+            hub.shutdown()

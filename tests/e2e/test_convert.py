@@ -1,0 +1,85 @@
+import json
+
+import ctranslate2
+import numpy as np
+import pytest
+import torch
+import transformers
+from ctranslate2.converters import TransformersConverter
+
+from checkpoints import tiny_checkpoint
+from defscribe.errors import DefscribeError
+from defscribe.models import engine
+from defscribe.models.convert import convert, rotary_base
+from defscribe.models.decoding import Request
+
+IDS = [list(range(1000, 1900, 15))]
+
+
+def logits(folder):
+    return np.array(ctranslate2.Generator(str(folder)).forward_batch(IDS))[0]
+
+
+@pytest.mark.parametrize(
+    ("layout", "options"),
+    [
+        ("llama", {"tie_word_embeddings": True}),
+        ("llama", {"num_key_value_heads": 4, "shard_size": "2MB"}),
+        ("qwen2", {"tie_word_embeddings": True}),
+    ],
+)
+def test_our_build_has_the_logits_of_the_librarys_and_of_torch(
+    tmp_path, model_folder, layout, options
+):
+    source, ours, theirs = (tmp_path / name for name in ("source", "ours", "theirs"))
+    model = tiny_checkpoint(source, layout, model_folder, **options)
+    ours.mkdir()
+    convert(source, ours, lambda share: None)
+
+    class Converter(TransformersConverter):
+        def load_model(self, *_, **__):
+            return transformers.AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
+
+        def load_tokenizer(self, *_, **__):
+            ends = dict.fromkeys(["bos_token", "eos_token", "unk_token"], "<|im_end|>")
+            return transformers.PreTrainedTokenizerFast(
+                tokenizer_file=str(source / "tokenizer.json"), **ends
+            )
+
+    Converter(str(source)).convert(str(theirs), quantization="int8")
+    exact = model(torch.tensor(IDS)).logits[0].detach().numpy()
+    assert np.abs(logits(ours) - logits(theirs)).max() < 1e-3
+    assert np.corrcoef(logits(ours).ravel(), exact.ravel())[0, 1] > 0.995
+
+    runs = engine.Engine(ours, "cpu")
+    request = Request(runs.tokenizer.chat("Hi", ""), [["a"], ["b"]], lambda row, text: row == 0, 5)
+    assert [each.finished for each in runs.decode(request)] == [True, False]
+
+
+def test_the_rotary_base_is_read_from_older_configurations_too():
+    assert rotary_base({"model_type": "qwen2", "rope_theta": 1e6, "rope_scaling": None}) == 1e6
+
+
+@pytest.mark.parametrize(
+    "config",
+    ['{"model_type": "gpt2"}', '{"model_type": "llama", "rope_scaling": {"type": "yarn"}}'],
+)
+def test_a_layout_that_we_would_build_wrongly_is_refused(config):
+    with pytest.raises(DefscribeError, match="ct2-transformers-converter"):
+        rotary_base(json.loads(config))
+
+
+def test_a_gpu_that_fails_at_its_first_computation_is_explained(model_folder, monkeypatch):
+    class BrokenGpu:
+        def forward_batch(self, _):
+            raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+
+    real = ctranslate2.Generator
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr(
+        ctranslate2, "Generator", lambda p, on, **_: BrokenGpu() if on == "cuda" else real(p, on)
+    )
+    fallen_back = engine.Engine(model_folder, "auto")
+    assert (fallen_back.device, "cuBLAS for CUDA 12" in fallen_back.device_note) == ("cpu", True)
+    with pytest.raises(DefscribeError, match="the GPU cannot be used"):
+        engine.Engine(model_folder, "cuda")

@@ -1,0 +1,64 @@
+"""Helpers that the tests share."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from defscribe.docstrings.model import outline
+from defscribe.features.docstring import docstring_edits
+from defscribe.models.decoding import Completion
+from defscribe.settings import Settings
+from defscribe.syntax.facts import facts_of
+from defscribe.syntax.module import Module
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+CASES = json.loads((Path(__file__).parent / "data/docstring_cases.json").read_bytes())
+
+
+class Scripted:
+    """A model that answers each request from a script, and then with numbered sentences."""
+
+    def __init__(self, tokenizer, rounds):
+        self.tokenizer = tokenizer
+        self.rounds = list(rounds)
+        self.requests = []
+
+    def decode(self, request):
+        self.requests.append(request)
+        assert len({len(row) for row in request.rows}) == 1
+        count = len(request.rows)
+        texts = (
+            self.rounds.pop(0) if self.rounds else [f" thing number {n}.\n" for n in range(count)]
+        )
+        texts = texts if isinstance(texts, list) else [texts] * count
+        return [text if isinstance(text, Completion) else Completion(text) for text in texts]
+
+
+def cursor(marked):
+    """Return a text without its `$0`, and where that stood."""
+    return marked.replace("$0", ""), marked.index("$0")
+
+
+def last_function(text):
+    module = Module(text)
+    return module, module.functions[-1]
+
+
+def documented(text, prose="Text.", name=None, **settings):
+    """Return a text after a docstring, with the same prose everywhere, went into a function."""
+    module, function = last_function(text)
+    function = module.named(name) if name else function
+    docstring = tuple(replace(entry, text=prose) for entry in outline(facts_of(function)))
+    return module.edited(docstring_edits(module, function, docstring, Settings(**settings)))
+
+
+def defscribe(*arguments, cwd=None, **environment):
+    """Run the installed command."""
+    command = [Path(sys.executable).with_name("defscribe"), *map(str, arguments)]
+    environment = os.environ | {key: str(value) for key, value in environment.items()}
+    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, check=False)
+    done.stdout, done.stderr = (out.decode(errors="replace") for out in (done.stdout, done.stderr))
+    return done

@@ -1,0 +1,52 @@
+import threading
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from defscribe.errors import CancelledError
+from defscribe.models.scheduler import Priority, Scheduler
+
+
+@pytest.fixture
+def submit():
+    with closing(Scheduler()) as scheduler:
+        yield lambda work, priority=Priority.ASKED: scheduler.submit(
+            SimpleNamespace, work, priority
+        )
+
+
+def until_interrupted(started, log):
+    def work(engine):
+        log.append("slow")
+        if started.is_set():
+            return "finished"
+        started.set()
+        assert engine.interrupt.wait(30)
+        raise CancelledError
+
+    return work
+
+
+def test_an_urgent_job_interrupts_and_the_other_starts_again(submit):
+    started, log = threading.Event(), []
+    slow = submit(until_interrupted(started, log), Priority.OFFERED)
+    started.wait(30)
+    submit(lambda engine: log.append("urgent"))
+    assert slow.result(30) == "finished"
+    assert log == ["slow", "urgent", "slow"]
+
+
+def test_a_cancelled_job_stops_or_never_starts(submit):
+    started, log = threading.Event(), []
+    running = submit(until_interrupted(started, log))
+    started.wait(30)
+    submit(lambda engine: log.append("queued")).cancel()
+    running.cancel()
+    assert submit(lambda engine: engine.interrupt.is_set()).result(30) is False
+    assert log == ["slow"]
+
+
+def test_a_failure_goes_to_its_own_job_alone(submit):
+    assert isinstance(submit(lambda engine: 1 / 0).exception(30), ZeroDivisionError)
+    assert submit(lambda engine: 1).result(30) == 1
