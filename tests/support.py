@@ -62,3 +62,42 @@ def defscribe(*arguments, cwd=None, **environment):
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, check=False)
     done.stdout, done.stderr = (out.decode(errors="replace") for out in (done.stdout, done.stderr))
     return done
+
+
+PROJECT = {
+    "shop/__init__.py": "from .net import send_again\nfrom . import loop\nopen('imported', 'w')\n",
+    "shop/net.py": """\
+def send_again(upload, attempts=3):
+    for _ in range(attempts):
+        try:
+            return upload.send()
+        except ConnectionError:
+            sleep(1)
+
+class Link:
+    def close(self):
+        self.socket.shutdown()
+""",
+    "shop/text.py": '''\
+def first_word(text):
+    """Return the first word of a text.
+
+    Parameters
+    ----------
+    text : str
+        Words with spaces between. Not empty.
+    """
+    return text.split()[0]
+''',
+    ".gitignore": "build/\n",
+    "build/net.py": "def ignored(): pass\n",
+    "env/pyvenv.cfg": "",
+    "env/lib.py": "def installed(): pass\n",
+}
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder

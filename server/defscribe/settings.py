@@ -25,12 +25,13 @@ class Settings:
 
     Attributes:
         style: The docstring style; None follows the file.
-        project_style: The style that the project's linters ask for, used if the file shows none.
+        project_style: The style of the project's linters or other files, if this one shows none.
         line_length: The longest line to write; None follows the file.
         device: Where the model runs.
         model: A short name, a Hub name or a folder.
         hover: Whether hovers are generated.
         completion: Whether docstrings are completed.
+        index: Whether the workspace is indexed, for search and for the prompts.
     """
 
     style: str | None = None
@@ -40,6 +41,7 @@ class Settings:
     model: str = DEFAULT_MODEL
     hover: bool = True
     completion: bool = True
+    index: bool = True
 
 
 def _is_line_length(value: object) -> bool:
@@ -54,6 +56,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "model": ("a name or a path", lambda value: isinstance(value, str)),
     "hover": _SWITCH,
     "completion": _SWITCH,
+    "index": _SWITCH,
 }
 _SPELLINGS = {"line-length": "line_length", "lineLength": "line_length"}
 _USER_ONLY = {"model"}

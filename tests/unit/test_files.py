@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from defscribe.cli.files import PythonFile
 from defscribe.errors import DefscribeError
+from defscribe.python_file import PythonFile
 from defscribe.workspace import python_files
 
 

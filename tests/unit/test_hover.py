@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from defscribe.features.hover import hover_target
+from defscribe.features.hover import needs_hover
 from defscribe.lsp.hover import fenced
 from defscribe.syntax.module import Module
+from defscribe.syntax.references import reference_at
 from support import cursor
 
 FILE = '''\
@@ -56,8 +57,10 @@ class Child(Base):
 )
 def test_what_a_name_stands_for(use, name):
     text, offset = cursor(FILE + use + "\n")
-    target = hover_target(Module(text), offset)
-    assert (target and target.function.qualified_name) == name
+    module = Module(text)
+    found = getattr(reference_at(module, offset), "meaning", [])
+    is_shown = not isinstance(found, list) and needs_hover(module, found)
+    assert (found.qualified_name if is_shown else None) == name
 
 
 @given(st.lists(st.sampled_from(["`", "```", "~~~", "\n", "![a](b)", "<img>", " "])).map("".join))

@@ -10,17 +10,20 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from defscribe.cli.files import PythonFile
+from defscribe.cli.context import Context
 from defscribe.cli.setup import ready_build, settings_from
 from defscribe.cli.targets import Target, find_named, find_targets, is_public
+from defscribe.cli.terminal import shown_path
 from defscribe.errors import DefscribeError, UnusableOutputError
 from defscribe.features.body import body_edits, why_no_body, write_body
 from defscribe.features.docstring import docstring_edits, why_no_docstring
 from defscribe.features.imports import import_edits
+from defscribe.features.neighbours import body_neighbour, docstring_neighbour
 from defscribe.features.prose import describe
 from defscribe.features.verify import verified_text
 from defscribe.models.decoding import Decoder
 from defscribe.models.runner import Runner
+from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import SECONDARY, Module
@@ -45,6 +48,7 @@ class _Command(ABC):
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
+        self.context = Context(arguments.root or Path.cwd())
         self._failed = False
         self._written = 0
 
@@ -65,7 +69,7 @@ class _Command(ABC):
     def run(self) -> int:
         """Go through every target, and return the exit status."""
         settings_from(self.arguments)
-        with closing(Runner()) as runner:
+        with closing(Runner()) as runner, closing(self.context):
             for target in find_targets(self.arguments.targets, self.arguments.root, self._complain):
                 try:
                     file = PythonFile(target.path)
@@ -113,6 +117,7 @@ class _Command(ABC):
         if not functions:
             return
         build = ready_build(settings)
+        settings = self.context.enter(file, settings)
         for function in tqdm(functions, str(file.path), leave=False, disable=None, unit="def"):
             work = partial(self.change, file.module, function, settings)
             try:
@@ -131,9 +136,7 @@ class _Command(ABC):
             self._complain(f"{file.path}: {getattr(error, 'strerror', None) or error}")
             return
         self._written += len(changes)
-        path = file.path.absolute()
-        name = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        sys.stdout.buffer.write(file.diff(text, name.as_posix().lstrip("/")))
+        sys.stdout.buffer.write(file.diff(text, shown_path(file.path).lstrip("/")))
         sys.stdout.flush()
 
     def _complain(self, message: str) -> None:
@@ -154,7 +157,10 @@ class _Docstrings(_Command):
     def change(
         self, module: Module, function: Definition, settings: Settings, model: Decoder
     ) -> Change:
-        return docstring_edits(module, function, describe(module, function, model), settings), ()
+        neighbour = self.context.neighbour(docstring_neighbour, function)
+        return docstring_edits(
+            module, function, describe(module, function, model, neighbour), settings
+        ), ()
 
 
 class _Bodies(_Command):
@@ -169,7 +175,9 @@ class _Bodies(_Command):
     def change(
         self, module: Module, function: Definition, settings: Settings, model: Decoder
     ) -> Change:
-        candidate = write_body(module, function, model)
+        candidate = write_body(
+            module, function, model, self.context.neighbour(body_neighbour, function)
+        )
         return body_edits(module, function, candidate), candidate.imports
 
 

@@ -55,8 +55,12 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        added.set_defaults(handler=f"defscribe.cli.{handler}", style=None, line_length=None)
+        added = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        added.set_defaults(
+            handler=f"defscribe.cli.{handler}", style=None, line_length=None, index=None
+        )
         added.add_argument(
             "--model",
             type=_model,
@@ -71,9 +75,21 @@ def _parser() -> argparse.ArgumentParser:
     for each in (doc, body):
         each.add_argument("targets", nargs="+", metavar="TARGET", help=_TARGET_HELP)
         each.add_argument("--write", action="store_true", help="change the files, too")
+        each.add_argument(
+            "--no-index",
+            dest="index",
+            action="store_false",
+            default=None,
+            help="ignore the other files",
+        )
     doc.add_argument("--all", action="store_true", help="also private and nested functions")
     doc.add_argument("--style", choices=STYLES, help="default: the file's own, else google")
     doc.add_argument("--line-length", type=int, metavar="N", help="default: the project's own")
+    search = command("search", "search:search", "find code by a question in plain English")
+    search.add_argument("query", nargs="+", metavar="QUERY")
+    search.add_argument("--top", type=int, default=10, metavar="N", help="results (default: 10)")
+    search.add_argument("--json", action="store_true", help="print them as JSON")
+    command("index", "search:index", "index the workspace fully")
     command("setup", "setup:setup", "download and build the model now")
     command("doctor", "doctor:doctor", "check the device, the model and the cache")
     serve = command("serve", "serve:serve", "run the language server on standard input and output")

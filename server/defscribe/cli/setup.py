@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from defscribe.cli.terminal import TerminalProgress
 from defscribe.models.catalog import find_model
 from defscribe.models.store import Build
 from defscribe.settings import Settings, settings_for
@@ -11,7 +12,9 @@ from defscribe.settings import Settings, settings_for
 
 def settings_from(arguments: Namespace, folder: Path | None = None) -> Settings:
     """Return the settings for the files in a folder, or for the workspace."""
-    flags = {key: getattr(arguments, key) for key in ("style", "line_length", "model", "device")}
+    flags = {
+        key: getattr(arguments, key) for key in ("style", "line_length", "model", "device", "index")
+    }
     return settings_for(folder or arguments.root or Path.cwd(), flags, "the command line")
 
 
@@ -33,20 +36,5 @@ def ready_build(settings: Settings, thorough: bool = False) -> Build:
                 f"defscribe: the model is fetched once: {megabytes:,} MB from huggingface.co",
                 file=sys.stderr,
             )
-        install(build.model, _Progress())
+        install(build.model, TerminalProgress())
     return build
-
-
-class _Progress:
-    """Prints a line that updates itself in a terminal, and a line at each quarter elsewhere."""
-
-    def __init__(self) -> None:
-        self._shown: object = None
-
-    def __call__(self, stage: str, share: float) -> None:
-        is_terminal = sys.stderr.isatty()
-        percentage = int(share * 100) if is_terminal else int(share * 4) * 25
-        if self._shown != (stage, percentage):
-            self._shown = (stage, percentage)
-            end = "\x1b[K\r" if is_terminal and percentage < 100 else "\n"
-            print(f"{stage}: {percentage}%", end=end, file=sys.stderr, flush=True)

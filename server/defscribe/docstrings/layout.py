@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from defscribe.docstrings.model import Entry, Part
-from defscribe.docstrings.parse import describes, repeats_annotation, style_of
+from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import parameters_of
@@ -70,11 +70,12 @@ def _usual_layout(module: Module, default_style: str) -> Layout:
     openings = [literal.code.lstrip("rRuU") for _, literal in documented]
     styles = [style_of(literal.value) for _, literal in documented]
     typed = [
-        repeats_annotation(literal.value, parameter.name)
+        bool(item.type)
         for (function, literal), style in zip(documented, styles, strict=True)
-        for parameter in (parameters_of(function) if style else ())
-        if style and parameter.annotation
-        if describes(literal.value, style, Entry(Part.PARAMETERS, parameter.name))
+        if style and (annotated := [each for each in parameters_of(function) if each.annotation])
+        for sections in [sections_of(literal.value.split("\n"), style)]
+        for parameter in annotated
+        if (item := find_item(sections, Entry(Part.PARAMETERS, parameter.name)))
     ]
     long_ones = [LINE_END.split(code)[0] for code in openings if LINE_END.search(code)]
     return Layout(

@@ -105,7 +105,7 @@ def _imperative(summary: str) -> str:
     first, _, rest = summary[preamble.end() if preamble else 0 :].partition(" ")
     if preamble and first == "is":
         return rest
-    stem = _stem(first)
+    stem = verb_stem(first)
     if preamble and first.endswith("s") and first not in ("has", "does") and not stem:
         stem = re.sub(r"(?:(?<=ss|sh|ch)|(?<=x))es\Z|(?<!s)s\Z", "", re.sub(r"ies\Z", "y", first))
     if not stem or (not preamble and (stem == first.lower() or rest.startswith("of "))):
@@ -113,10 +113,13 @@ def _imperative(summary: str) -> str:
     # After "that" or "if", a verb has another subject.
     own, *others = re.split(r"(?=(?: |^)(?:that|which|if|whether|when) )", rest, maxsplit=1)
     verb = r"(?:(?<=\band )|(?<=, )|(?<=\bthen ))\w+s(?= (?:an?|the|it|its|them|all|True)\b)"
-    return f"{stem} " + re.sub(verb, lambda word: _stem(word[0]) or word[0], own) + "".join(others)
+    return (
+        f"{stem} " + re.sub(verb, lambda word: verb_stem(word[0]) or word[0], own) + "".join(others)
+    )
 
 
-def _stem(word: str) -> str | None:
+def verb_stem(word: str) -> str | None:
+    """Return the bare form of a verb that is common in summaries, or None for another word."""
     word = word.lower()
     forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
     return next((form for form in forms if form in _VERBS), None)

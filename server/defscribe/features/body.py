@@ -9,6 +9,7 @@ from defscribe.features.candidates import Candidate, UnfitError, check_candidate
 from defscribe.features.verify import edited_function
 from defscribe.models.body_prompt import body_in, body_request, is_looping
 from defscribe.models.decoding import Decoder
+from defscribe.models.neighbour import Neighbour
 from defscribe.syntax.compiling import parse_python
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.fragment import parts, text_of
@@ -43,6 +44,7 @@ def write_body(
     module: Module,
     function: Definition,
     decoder: Decoder,
+    neighbour: Neighbour | None = None,
     elsewhere: Mapping[str, str] | None = None,
 ) -> Candidate:
     """Return the best body that the model writes, sampling more while there is doubt.
@@ -51,6 +53,8 @@ def write_body(
         module: The file.
         function: The stub.
         decoder: The model.
+        neighbour: An example for the first round. Its names may not exist here, so later rounds
+            go without it.
         elsewhere: Names that are bound outside the file, by a notebook's other cells.
 
     Raises:
@@ -59,7 +63,9 @@ def write_body(
     fit: dict[Candidate, float] = {}
     reasons: Counter[str] = Counter()
     for samples in _ROUNDS:
-        for written in decoder.decode(body_request(module, function, decoder.tokenizer, samples)):
+        shown = None if samples else neighbour
+        request = body_request(module, function, decoder.tokenizer, samples, shown)
+        for written in decoder.decode(request):
             code = body_in(function, written.text + "\nend") if written.finished else None
             try:
                 if code is None or is_looping(written.text):

@@ -149,9 +149,9 @@ def _check_members(module: Module, function: Definition, tree: ast.Module) -> No
     receiver = receiver_of(function)
     if not function.owner or not receiver:
         return
-    classes, has_others = bases_of(module, function.owner)
+    classes, foreign = bases_of(module, function.owner)
     known = {child.name for each in classes for child in each.children}
-    if has_others or "__getattr__" in known:
+    if foreign or "__getattr__" in known:
         return
     known |= {name for each in classes for name in attributes_of(each)}
     members = [

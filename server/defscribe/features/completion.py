@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from defscribe.docstrings.layout import Layout, layout_for
 from defscribe.docstrings.model import Docstring, Part, outline
-from defscribe.docstrings.parse import describes, last_part, style_of
+from defscribe.docstrings.parse import Section, find_item, sections_of, style_of
 from defscribe.docstrings.prose import first_sentence, is_prose
 from defscribe.docstrings.render import escaped, indented, render, wrap
 from defscribe.features.prose import fill
 from defscribe.features.verify import edited_function, verified_text, verify_docstring
 from defscribe.models.decoding import Decoder
 from defscribe.models.docstring_prompt import slots_request
+from defscribe.models.neighbour import Neighbour
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
@@ -74,12 +75,18 @@ def draft_at(module: Module, offset: int) -> Draft | None:
     return Draft(function, offset, typed, following, quotes, missing, opening[1] in ("r", "R"))
 
 
-def complete_docstring(module: Module, draft: Draft, settings: Settings, decoder: Decoder) -> str:
+def complete_docstring(
+    module: Module,
+    draft: Draft,
+    settings: Settings,
+    decoder: Decoder,
+    neighbour: Neighbour | None = None,
+) -> str:
     """Return the text to insert at the cursor; it is empty if there is nothing to add."""
     layout = layout_for(module, draft.function, settings)
     layout = replace(layout, style=style_of(draft.typed) or layout.style, quotes=draft.quotes)
     function = _without_draft(module, draft)
-    lines = _Continuation(module, function, draft, layout, decoder).lines()
+    lines = _Continuation(module, function, draft, layout, decoder, neighbour).lines()
     if not any(lines):
         return ""
     text = indented([escaped(line, draft.quotes, draft.raw) for line in lines], layout)
@@ -112,6 +119,7 @@ class _Continuation:
     draft: Draft
     layout: Layout
     decoder: Decoder
+    neighbour: Neighbour | None
 
     def lines(self) -> list[str]:
         """Return the rest of the cursor's line, and then whole lines without their indentation."""
@@ -119,7 +127,7 @@ class _Continuation:
         if self.draft.following.strip():
             return self._finish_sentence()
         if not self.draft.typed.strip():
-            whole = fill(self.module, self.function, self._missing(""), self.decoder)
+            whole = self._filled("")
             below = self.layout.starts_below and "\n" not in self.draft.typed and len(whole) > 1
             return self._from_blank([""] * below + render(whole, self.layout))
         if not above.strip():
@@ -137,16 +145,26 @@ class _Continuation:
 
     def _missing(self, typed: str) -> Docstring:
         """Return the entries that are not in a text and that can follow it."""
-        style = self.layout.style
+        sections, last = self._parsed(typed), self._last_part(typed)
         return tuple(
             entry
             for entry in outline(facts_of(self.function))
-            if entry.part >= last_part(typed, style) and not describes(typed, style, entry)
+            if entry.part >= last and not find_item(sections, entry)
+            if entry.part != Part.SUMMARY or not typed.strip()
         )
 
+    def _parsed(self, typed: str) -> list[Section]:
+        return sections_of(typed.split("\n"), self.layout.style)
+
+    def _last_part(self, typed: str) -> Part:
+        parts = [section.part for section in self._parsed(typed) if section.part]
+        return parts[-1] if parts else Part.SUMMARY
+
+    def _filled(self, typed: str) -> Docstring:
+        return fill(self.module, self.function, self._missing(typed), self.decoder, self.neighbour)
+
     def _sections(self, typed: str) -> list[str]:
-        entries = fill(self.module, self.function, self._missing(typed), self.decoder)
-        return render(entries, self.layout, last_part(typed, self.layout.style))
+        return render(self._filled(typed), self.layout, self._last_part(typed))
 
     def _from_blank(self, lines: list[str]) -> list[str]:
         """Fit lines to a cursor that has only white space before it on its line."""
@@ -181,7 +199,7 @@ class _Continuation:
             return [""]
         head = line.removeprefix(layout.indent) if "\n" in typed else layout.quotes + line
         hanging = head[: len(head) - len(head.lstrip())]
-        if last_part(typed, layout.style) != Part.SUMMARY and re.match(r"\s*:?[^:]+:", head):
+        if self._last_part(typed) != Part.SUMMARY and re.match(r"\s*:?[^:]+:", head):
             hanging += layout.step
         glued, *words = (more + ".").split(" ")
         first, *rest = wrap(head.rstrip() + glued, [w for w in words if w], hanging, layout)

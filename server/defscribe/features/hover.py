@@ -1,6 +1,6 @@
 """Hover: a generated docstring for a function that has none."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from defscribe.docstrings.layout import layout_for
 from defscribe.docstrings.model import Docstring
@@ -9,27 +9,16 @@ from defscribe.features.docstring import why_no_docstring
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
-from defscribe.syntax.references import function_named_at, inherits_docstring
+from defscribe.syntax.references import inherits_docstring
 
 # Hovers are narrower than files.
 _LINE_LENGTH = 68
 
 
-@dataclass(frozen=True)
-class HoverTarget:
-    """An undocumented function, and the span of the name that stands for it."""
-
-    function: Definition
-    start: int
-    end: int
-
-
-def hover_target(module: Module, offset: int) -> HoverTarget | None:
-    """Return what to describe at an offset, if anything. This does not run the model."""
-    found = function_named_at(module, offset)
-    if not found or why_no_docstring(found[0]) or inherits_docstring(module, found[0]):
-        return None
-    return HoverTarget(*found)
+def needs_hover(module: Module, definition: Definition) -> bool:
+    """Tell whether a definition is a function for which no real docstring can be shown."""
+    is_function = not definition.is_class and not why_no_docstring(definition)
+    return is_function and not inherits_docstring(module, definition)
 
 
 def hover_text(

@@ -5,9 +5,8 @@ import re
 from dataclasses import dataclass
 
 from defscribe.syntax.definitions import Definition
+from defscribe.syntax.words import words
 
-# Words end at underscores and at changes of case: `parseHTTPHeader_v2` has five.
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\dA-Za-z_]+|\d+")
 _NOISE = {word.lower() for word in keyword.kwlist} | {"self", "cls", "args", "kwargs"}
 _CLUTTER = re.compile(r"""\bself\b[,.]? ?|["']""")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
@@ -69,11 +68,6 @@ def search_text(definition: Definition) -> SearchText:
         " ".join(terms[:_MOST_TERMS]),
         f"{kind} {name} {spaced}",
     )
-
-
-def words(text: str) -> list[str]:
-    """Split prose or code into lower-case words."""
-    return " ".join(_WORD.findall(text)).lower().split()
 
 
 def first_paragraph(docstring: str) -> str:

@@ -15,6 +15,7 @@ from defscribe.features.docstring import docstring_edits, why_no_docstring
 from defscribe.features.imports import import_edits
 from defscribe.features.verify import verified_text
 from defscribe.lsp.anchors import anchor_of, find_anchored
+from defscribe.lsp.context import context_for
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 from defscribe.models.scheduler import Priority
@@ -33,17 +34,21 @@ _APPLY_ATTEMPTS = 3
 async def _docstring(
     ls: Session, document: Document, function: Definition, settings: Settings
 ) -> Place:
-    written = await ls.generation.docstring(document.module, function, settings, Priority.ASKED)
+    settings, neighbour = await context_for(ls, document, function, settings)
+    written = await ls.generation.docstring(
+        document.module, function, settings, Priority.ASKED, neighbour
+    )
     return lambda module, found: docstring_edits(module, found, written, settings)
 
 
 async def _body(ls: Session, document: Document, function: Definition, settings: Settings) -> Place:
+    _, neighbour = await context_for(ls, document, function, settings, "body")
     cells = ls.documents.other_cells(document.uri)
     elsewhere = {key: value for cell in cells for key, value in all_bindings(cell.module).items()}
     body = await ls.generation.run(
         settings,
         Priority.ASKED,
-        lambda model: write_body(document.module, function, model, elsewhere),
+        lambda model: write_body(document.module, function, model, neighbour, elsewhere),
     )
 
     def place(module: Module, found: Definition) -> list[Edit]:

@@ -15,10 +15,16 @@ Report = Callable[[str, float | None], None]
 
 
 class Client:
-    """The editor, used only as far as it says that it is able."""
+    """The editor, used only as far as it says that it is able.
+
+    Attributes:
+        is_working: Whether the last status said that the large model is busy.
+    """
 
     def __init__(self, server: LanguageServer) -> None:
+        self.is_working = False
         self._server = server
+        self._told: set[str] = set()
 
     def can(self, capability: str) -> Any:
         """Return the value of a dotted capability, or None if the editor does not name it."""
@@ -31,6 +37,12 @@ class Client:
         """Show a message."""
         self._server.window_show_message(types.ShowMessageParams(kind, f"defscribe: {message}"))
 
+    def tell_once(self, message: str) -> None:
+        """Show a message unless it has been shown before."""
+        if message not in self._told:
+            self._told.add(message)
+            self.tell(message)
+
     async def agrees(self, question: str, answer: str) -> bool:
         """Ask a question, and tell whether the user picked the one answer that means yes."""
         actions = [types.MessageActionItem(answer), types.MessageActionItem("Not now")]
@@ -42,6 +54,7 @@ class Client:
 
     def status(self, state: str, detail: str = "", device: str | None = None) -> None:
         """Send the `defscribe/status` notification to an editor that asked for it."""
+        self.is_working = state == "working"
         if self.can("experimental.defscribe.status"):
             status = {"state": state, "detail": detail, "device": device}
             self._server.protocol.notify("defscribe/status", status)

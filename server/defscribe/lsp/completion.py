@@ -3,6 +3,7 @@
 from lsprotocol import types
 
 from defscribe.features.completion import complete_docstring, draft_at
+from defscribe.lsp.context import context_for
 from defscribe.lsp.hover import fenced
 from defscribe.lsp.session import Session
 from defscribe.models.scheduler import Priority
@@ -39,10 +40,11 @@ async def _suggestion(ls: Session, uri: str, position: types.Position) -> types.
         draft = document and draft_at(document.module, document.offset(position))
         if not document or not draft or not (settings := await ls.settings(uri)).completion:
             return None
+        settings, neighbour = await context_for(ls, document, draft.function, settings)
         text = await ls.generation.run(
             settings,
             Priority.OFFERED,
-            lambda model: complete_docstring(document.module, draft, settings, model),
+            lambda model: complete_docstring(document.module, draft, settings, model, neighbour),
         )
         if text and ls.documents.get(uri) is document:
             return types.TextEdit(document.range(draft.cursor, draft.cursor), text)

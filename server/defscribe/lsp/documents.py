@@ -1,5 +1,6 @@
 """The editor's open documents, kept with our own line table."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +28,12 @@ class Document:
     def module(self) -> Module:
         """The text as Python; `DefscribeError` if it is past the limits."""
         return Module(self.text)
+
+    @cached_property
+    def key(self) -> str:
+        """Its name in the index: its file's real path, or its URI if it has no file."""
+        path = to_fs_path(self.uri)
+        return str(Path(path).resolve()) if path else self.uri
 
     def offset(self, position: types.Position) -> int:
         """Turn the editor's position into an offset."""
@@ -67,9 +74,39 @@ class Documents(Workspace):
         notebook = self.get_notebook_document(cell_uri=uri)
         if path := to_fs_path(urldefrag(notebook.uri if notebook else uri).url):
             return Path(path).parent
-        roots = (to_fs_path(folder.uri) for folder in self.folders.values())
-        root = next(roots, self.root_path)
-        return Path(root) if root else None
+        return next(iter(self._given_roots()), None)
+
+    def roots(self) -> list[Path]:
+        """Return the workspace's folders, with links resolved."""
+        return [root.resolve() for root in self._given_roots() if root.is_dir()]
+
+    def by_key(self, also: str | None = None) -> dict[str, Document]:
+        """Return the open documents that belong to the workspace, and the one with some URI."""
+        inside = tuple(f"{root}{os.sep}" for root in self.roots())
+        return {
+            each.key: each
+            for each in self._open.values()
+            if each.uri in (also, each.key) or each.key.startswith(inside or "")
+        }
+
+    def uri_of(self, key: str) -> str:
+        """Return the URI by which the editor knows a file of the index."""
+        if document := next((each for each in self._open.values() if each.key == key), None):
+            return document.uri
+        for root in self._given_roots():
+            if Path(key).is_relative_to(real := root.resolve()):
+                return (root / Path(key).relative_to(real)).as_uri()
+        return Path(key).as_uri() if Path(key).is_absolute() else key
+
+    def location(self, key: str, line: int, column: int, name: str) -> types.Location:
+        """Return the place of a definition's name, before which its line has only ASCII."""
+        end = column + Source(name).position(len(name), self._encoding)[1]
+        span = types.Range(types.Position(line, column), types.Position(line, end))
+        return types.Location(self.uri_of(key), span)
+
+    def _given_roots(self) -> list[Path]:
+        paths = [to_fs_path(folder.uri) for folder in self.folders.values()] or [self.root_path]
+        return [Path(path) for path in paths if path]
 
     def put_text_document(
         self, text_document: types.TextDocumentItem, notebook_uri: str | None = None

@@ -10,6 +10,7 @@ from defscribe.features.prose import describe
 from defscribe.lsp.client import Client
 from defscribe.lsp.installer import Installer
 from defscribe.models.decoding import Decoder
+from defscribe.models.neighbour import Neighbour
 from defscribe.models.runner import Runner
 from defscribe.models.scheduler import Priority
 from defscribe.settings import Settings
@@ -44,12 +45,19 @@ class Generation:
             self._report()
 
     async def docstring(
-        self, module: Module, function: Definition, settings: Settings, priority: Priority
+        self,
+        module: Module,
+        function: Definition,
+        settings: Settings,
+        priority: Priority,
+        neighbour: Neighbour | None,
     ) -> Docstring:
         """Return a function's docstring: the same one for a hover and for the insertion."""
         key = hash((settings.model, function.qualified_name, function.code))
         if key not in self._docstrings:
-            written = await self.run(settings, priority, lambda d: describe(module, function, d))
+            written = await self.run(
+                settings, priority, lambda d: describe(module, function, d, neighbour)
+            )
             self._docstrings.setdefault(key, written)
         self._docstrings.move_to_end(key)
         if len(self._docstrings) > _REMEMBERED_DOCSTRINGS:

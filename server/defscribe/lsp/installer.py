@@ -1,14 +1,10 @@
 """Get a model ready from within the editor, downloading only with the user's consent."""
 
 import asyncio
-import json
-import sys
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
 
 from defscribe.errors import DefscribeError
 from defscribe.lsp.client import Client
+from defscribe.lsp.worker import Message, worker
 from defscribe.models.catalog import Model, find_model
 from defscribe.models.store import Build
 
@@ -63,10 +59,11 @@ class Installer:
             attempt.cancel()
 
     async def _set_up(self, name: str, model: Model, consented: bool) -> None:
-        answer: dict[str, Any] = {}
+        answer: Message = {}
         try:
             if not consented:
-                await _run_installer("size", name, answer.update)
+                async with worker("size", name) as messages:
+                    answer = await anext(messages)
             if answer.get("megabytes") and not await self._client.agrees(
                 f"defscribe needs to download its model, {model} ({answer['megabytes']:,} MB), "
                 "from huggingface.co. After that it works offline; your code is never sent.",
@@ -74,29 +71,11 @@ class Installer:
             ):
                 raise NotInstalledError
             self._client.status("loading", "Setting up the model")
-            async with self._client.progress("defscribe", measured=True) as report:
-                await _run_installer("install", name, lambda at: report(at["stage"], at["share"]))
+            async with (
+                self._client.progress("Setting up the model", measured=True) as report,
+                worker("install", name) as messages,
+            ):
+                async for at in messages:
+                    report(at["stage"], at["share"])
         finally:
             self._client.status("idle")
-
-
-async def _run_installer(action: str, name: str, hear: Callable[[dict[str, Any]], None]) -> None:
-    # -P keeps the workspace, which is our current folder, off the import path.
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "defscribe.models.install", action, name),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-    )
-    try:
-        assert process.stdout
-        async for line in process.stdout:
-            message = json.loads(line)
-            if "error" in message:
-                raise DefscribeError(message["error"])
-            hear(message)
-        if status := await process.wait():
-            raise DefscribeError(f"setting up the model stopped with status {status}; see the log")
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()

@@ -13,6 +13,7 @@ from defscribe.errors import DefscribeError
 from defscribe.lsp.actions import ACTIONS, Action, code_actions
 from defscribe.lsp.completion import completion, inline_completion
 from defscribe.lsp.hover import hover
+from defscribe.lsp.search import files_changed, follow_workspace, saved, search
 from defscribe.lsp.session import Session, own_section
 from defscribe.models.scheduler import Priority
 
@@ -23,6 +24,11 @@ def create_server() -> Session:
     kinds = [action.kind for action in ACTIONS]
     for method, options, handler in (
         (types.INITIALIZE, None, _initialize),
+        (types.INITIALIZED, None, follow_workspace),
+        (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, None, follow_workspace),
+        (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, None, files_changed),
+        (types.TEXT_DOCUMENT_DID_SAVE, None, saved),
+        ("defscribe/search", None, search),
         (types.WORKSPACE_DID_CHANGE_CONFIGURATION, None, _configuration_changed),
         (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds), code_actions),
         (types.TEXT_DOCUMENT_HOVER, None, hover),
@@ -49,6 +55,7 @@ def serve(flags: dict[str, Any]) -> int:
         server.start_io(stdout=channel)
     finally:
         server.generation.close()
+        server.index.close()
     return 0
 
 
@@ -57,8 +64,9 @@ def _initialize(ls: Session, params: types.InitializeParams) -> None:
     ls.editor_settings |= own_section(params.initialization_options)
 
 
-def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:
+async def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:
     ls.editor_settings |= own_section(params.settings)
+    await follow_workspace(ls)
 
 
 def _command_for(action: Action) -> Callable[..., Awaitable[bool]]:

@@ -1,9 +1,11 @@
 """The server's state for one editor."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
@@ -13,6 +15,7 @@ from defscribe.errors import DefscribeError, UnusableOutputError
 from defscribe.lsp.client import Client
 from defscribe.lsp.documents import Documents
 from defscribe.lsp.generation import Generation
+from defscribe.lsp.index import Index
 from defscribe.lsp.installer import NotInstalledError
 from defscribe.lsp.protocol import Protocol
 from defscribe.settings import Settings, settings_for
@@ -21,11 +24,12 @@ log = logging.getLogger(__name__)
 
 
 class Session(LanguageServer):
-    """The connection, the open documents, the settings and the model.
+    """The connection, the open documents, the settings, the index and the model.
 
     Attributes:
         documents: The open documents; there from `initialize` on.
         editor_settings: The initialization options, updated by configuration changes.
+        configured: Set once the index knows its folders.
     """
 
     protocol: Protocol
@@ -42,16 +46,17 @@ class Session(LanguageServer):
         self.editor_settings: dict[str, Any] = {}
         self.client = Client(self)
         self.generation = Generation(self.client)
-        self._told: set[str] = set()
+        self.index = Index(self.client)
+        self.configured = asyncio.Event()
 
-    async def settings(self, uri: str | None) -> Settings:
+    async def settings(self, uri: str | None, folder: Path | None = None) -> Settings:
         """Return the settings for a document, asking the editor for those of its folder."""
         chosen = self.editor_settings
         if self.client.can("workspace.configuration"):
             item = types.ConfigurationItem(scope_uri=uri, section="defscribe")
             answers = await self.workspace_configuration_async(types.ConfigurationParams([item]))
             chosen = chosen | own_section(answers[0] if answers else None)
-        folder = self.documents.folder_of(uri or "")
+        folder = folder or self.documents.folder_of(uri or "")
         return settings_for(folder, chosen, "the editor's settings")
 
     @contextmanager
@@ -63,9 +68,7 @@ class Session(LanguageServer):
             log.debug("%s", error)
         except DefscribeError as error:
             self.client.status("error", str(error))
-            if str(error) not in self._told:
-                self._told.add(str(error))
-                self.client.tell(str(error))
+            self.client.tell_once(str(error))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """Keep a fault of ours to the log; the request's own error tells the editor."""

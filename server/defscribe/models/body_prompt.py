@@ -4,6 +4,7 @@ import re
 
 from defscribe.models.decoding import Request
 from defscribe.models.excerpts import excerpt, in_class
+from defscribe.models.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
@@ -16,7 +17,11 @@ _CONTEXT_TOKENS = 100
 
 
 def body_request(
-    module: Module, function: Definition, tokenizer: ChatTokenizer, samples: int = 0
+    module: Module,
+    function: Definition,
+    tokenizer: ChatTokenizer,
+    samples: int = 0,
+    neighbour: Neighbour | None = None,
 ) -> Request:
     """Return the request for one greedy body, or for a number of sampled ones."""
     owner = function.owner
@@ -32,6 +37,9 @@ def body_request(
     request = f"Implement the Python function `{function.name[:80]}`."
     if helpers := _whole_lines(_helpers(module, function), tokenizer):
         request += f" These exist already, if you need them:\n{helpers}"
+    if neighbour:
+        example = f"# {neighbour.summary}\n{neighbour.code}"
+        request += f"\nAnother function of this project:\n```python\n{example}\n```"
     *prompt, last = tokenizer.chat(request, f"```python\n{code}")
     return Request(
         prompt,

@@ -7,8 +7,10 @@ from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.prose import first_sentence
 from defscribe.models.decoding import BATCH_TOKENS, Request
 from defscribe.models.excerpts import excerpt, in_class
+from defscribe.models.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
 from defscribe.syntax.definitions import Definition
+from defscribe.syntax.words import words
 
 _REQUEST = "```python\n{code}\n```\nWrite a one-line summary and the docstring of `{name}`."
 _REPLY = "```python\n"
@@ -32,8 +34,32 @@ def cue(entry: Entry, lead: str) -> str:
     return _CUES[entry.part].format(entry.name[-60:]) + lead
 
 
+def lead_for(function: Definition, slot: Entry, insistent: bool) -> str:
+    """Return the words that a slot starts with, which keep the model from writing just a type."""
+    is_flag = "bool" in (slot.annotation, slot.evident_type) or slot.default in ("True", "False")
+    match slot.part:
+        case Part.SUMMARY:
+            verb = "".join(words(function.name)[:1])
+            return ("Initialize" if verb == "init" else "This function") if insistent else ""
+        case Part.PARAMETERS if slot.name.startswith("*"):
+            kind = "Keyword" if slot.name.startswith("**") else "Positional"
+            return f"{kind} arguments to" if insistent else f"{kind} arguments"
+        case Part.PARAMETERS if is_flag:
+            return "If True," if insistent else "Whether"
+        case Part.PARAMETERS:
+            return f"The {' '.join(words(slot.name))}" if insistent else "The"
+        case Part.RAISES:
+            return "If the" if insistent else "If"
+        case _:
+            return "True if" if is_flag else "The" * insistent
+
+
 def slots_request(
-    function: Definition, cues: Sequence[str], tokenizer: ChatTokenizer, temperature: float = 0
+    function: Definition,
+    cues: Sequence[str],
+    tokenizer: ChatTokenizer,
+    temperature: float = 0,
+    neighbour: Neighbour | None = None,
 ) -> Request:
     """Return the request that continues each cue to the end of its sentence.
 
@@ -45,15 +71,29 @@ def slots_request(
     length, blank = max(map(len, rows)), tokenizer.split("\n")
     rows = [blank * (length - len(row)) + row for row in rows]
 
-    def prompt_for(code: str) -> list[str]:
-        code = in_class(function.owner, [code])
-        return tokenizer.chat(_REQUEST.format(code=code, name=function.name[:80]), _REPLY)
+    share = BATCH_TOKENS // math.ceil(len(rows) / math.ceil(len(rows) / _MOST_ROWS))
+    name, reply = function.name[:80], _REPLY
+    if neighbour:
+        reply += f"{_example(neighbour, share // 3, tokenizer)}\n\ndef {name}(...):\n"
 
-    batch = math.ceil(len(rows) / math.ceil(len(rows) / _MOST_ROWS))
-    budget = BATCH_TOKENS // batch - len(prompt_for("def")) - length - _SLOT_TOKENS // 2
+    def prompt_for(code: str) -> list[str]:
+        request = _REQUEST.format(code=in_class(function.owner, [code]), name=name)
+        return tokenizer.chat(request, reply)
+
+    budget = share - len(prompt_for("def")) - length - _SLOT_TOKENS // 2
     budget = max(_LEAST_CODE_TOKENS, min(budget, _MOST_CODE_TOKENS))
     prompt = prompt_for(excerpt(function, budget, tokenizer))
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
+
+
+def _example(neighbour: Neighbour, budget: int, tokenizer: ChatTokenizer) -> str:
+    """Return a neighbour's docstring in the form of the cues, with as many lines as fit."""
+    lines = [f'def {neighbour.name}(...):\n    """', neighbour.summary]
+    for name, text in neighbour.parameters:
+        line = _CUES[Part.PARAMETERS].format(name) + text
+        if len(tokenizer.split("\n    ".join([*lines, line]))) <= budget:
+            lines.append(line)
+    return "\n    ".join([*lines, '"""'])
 
 
 def _ends_sentence(row: int, text: str) -> bool:

@@ -120,7 +120,7 @@ class Download:
                 f"{name} lacks config.json, tokenizer.json or weights in safetensors format"
             ) from error
         except _FAILURES as error:
-            cause = error.__cause__ if isinstance(error.__cause__, _FAILURES) else error
+            cause = error if isinstance(error, hub_errors.HfHubHTTPError) else error.__cause__
             if isinstance(cause, hub_errors.HfHubHTTPError):
                 raise DefscribeError(
                     f"huggingface.co refused {name} (HTTP {cause.response.status_code}); check "

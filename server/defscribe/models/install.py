@@ -1,30 +1,32 @@
-"""Download and build a model.
-
-The server runs this module as a program, so that the build's memory is given back and a cancelled
-build can simply be killed. It then prints one JSON object a line.
-"""
+"""Download and build a model."""
 
 import errno
 import json
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from safetensors import SafetensorError
 
 from defscribe.errors import DefscribeError
-from defscribe.models.catalog import Model, find_model
+from defscribe.models.catalog import Model
 from defscribe.models.convert import convert, rotary_base
 from defscribe.models.download import Download
 from defscribe.models.store import Build
-
-# Takes what is being done, and the share of it that is done.
-Progress = Callable[[str, float], None]
+from defscribe.progress import Progress, exclusively
 
 
 def megabytes_to_download(model: Model) -> int:
     """Return how much `install` would fetch."""
     return 0 if isinstance(model, Path) else _download(Build(model)).megabytes_missing()
+
+
+def checkpoint_folder(model: Model) -> Path:
+    """Return the folder with a model's original weights, downloading them if need be."""
+    if isinstance(model, Path):
+        return model
+    Build(model).folder.parent.mkdir(parents=True, exist_ok=True)
+    download = _download(Build(model))
+    download.configuration()
+    return download.files(lambda share: None)
 
 
 def install(model: Model, progress: Progress) -> Path:
@@ -37,7 +39,10 @@ def install(model: Model, progress: Progress) -> Path:
     if build.is_ready(thorough=True):
         return build.folder
     try:
-        with build.locked(lambda: progress("Waiting for another defscribe to build the model", 0)):
+        with exclusively(
+            build.beside(".lock"),
+            lambda: progress("Waiting for another defscribe to build the model", 0),
+        ):
             if not build.is_ready(thorough=True):
                 _make(build, progress)
     except BrokenPipeError:
@@ -77,21 +82,3 @@ def _make(build: Build, progress: Progress) -> None:
 def _download(build: Build) -> Download:
     assert not isinstance(build.model, Path)
     return Download(build.model, build.beside(".revision"))
-
-
-def _main(action: str, name: str) -> None:
-    def say(**message: object) -> None:
-        # If the server is gone this raises, which ends the work.
-        print(json.dumps(message), flush=True)
-
-    try:
-        if action == "size":
-            say(megabytes=megabytes_to_download(find_model(name)))
-        else:
-            install(find_model(name), lambda stage, share: say(stage=stage, share=share))
-    except DefscribeError as error:
-        say(error=str(error))
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])

@@ -4,11 +4,9 @@ import hashlib
 import json
 import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from defscribe.cache import cache_folder
 from defscribe.models.catalog import Model
@@ -57,21 +55,6 @@ class Build:
     def beside(self, suffix: str) -> Path:
         """Return the path of something that belongs to this build and outlives it."""
         return self.folder.with_name(self.folder.name + suffix)
-
-    @contextmanager
-    def locked(self, waiting: Callable[[], None]) -> Iterator[None]:
-        """Keep other processes from building, calling `waiting` every second while one does."""
-        self.folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.beside(".lock"))
-        while not lock.is_locked:
-            try:
-                lock.acquire(timeout=1)
-            except Timeout:
-                waiting()
-        try:
-            yield
-        finally:
-            lock.release()
 
     @contextmanager
     def replacing(self) -> Iterator[Path]:

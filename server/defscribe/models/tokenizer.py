@@ -42,6 +42,10 @@ class ChatTokenizer:
         """Return as much of a text's start as fits in a number of tokens."""
         return self.join(self._encode(text[: budget * 20]).ids[:budget])
 
+    def ids(self, tokens: Sequence[str]) -> list[int]:
+        """Return the ids of some tokens."""
+        return [self._tokenizer.token_to_id(token) or 0 for token in tokens]
+
     def join(self, ids: Sequence[int]) -> str:
         """Return the text of some token ids."""
         return self._tokenizer.decode(list(ids))

@@ -1,6 +1,7 @@
-"""Follow a name to the function of the same file that it stands for."""
+"""Follow a name to the function that it stands for, or as far as the import that brings it in."""
 
 import re
+from dataclasses import dataclass
 
 from tree_sitter import Node
 
@@ -14,17 +15,31 @@ from defscribe.syntax.scopes import (
     is_bound_in_expression,
     local_bindings,
     module_bindings,
+    star_imports,
 )
 
-# An annotation `Name`, or a value `Name(...)`.
-_INSTANCE = re.compile(r"(\w+)(?:\([^()]*(?:\([^()]*\)[^()]*)*\)| \| None)?\Z")
+# An annotation `a.Name`, or a value `a.Name(...)`.
+_INSTANCE = re.compile(r"([\w.]+)(?:\([^()]*(?:\([^()]*\)[^()]*)*\)| \| None)?\Z")
+
+# A definition in this file, or else the dotted names that it may have in other files.
+Meaning = Definition | list[str]
 
 
-def function_named_at(module: Module, offset: int) -> tuple[Definition, int, int] | None:
-    """Return the function whose name is at an offset, with the start and end of that name.
+@dataclass(frozen=True)
+class Reference:
+    """A name in the source, and what it stands for."""
 
-    The name may be the one in the function's own header, a plain use, or a member of `self`, of a
-    class, or of a variable whose class the code shows. Anything less certain gives None.
+    meaning: Meaning
+    start: int
+    end: int
+
+
+def reference_at(module: Module, offset: int) -> Reference | None:
+    """Return what the name at an offset stands for.
+
+    The name may be the one in a definition's own header, a plain use, or a member of `self`, of a
+    class, of a module, or of a variable whose class the code shows. Anything less certain gives
+    None.
     """
     if not (statement := module.statement_at(offset)):
         return None
@@ -34,8 +49,25 @@ def function_named_at(module: Module, offset: int) -> tuple[Definition, int, int
         return None
     start, end = fragment.span(name)
     scope = module.definition_at(offset)
-    found = scope if scope and scope.name_start == start else _resolve_use(module, name, scope)
-    return (found, start, end) if found and not found.is_class else None
+    meaning = scope if scope and scope.name_start == start else _resolve_use(module, name, scope)
+    return Reference(meaning, start, end) if meaning else None
+
+
+def member_of(
+    module: Module, names: list[str], scope: Definition | None = None, hops: int = 3
+) -> Meaning:
+    """Return what a chain of names, such as `Class.method`, stands for in a scope."""
+    found = _look_up(module, names[0], scope)
+    if isinstance(found, Definition):
+        return _within(module, found, names[1:])
+    if found is None:
+        return []
+    if found.startswith("import "):
+        return [".".join([found.removeprefix("import "), *names[1:]])]
+    instance = _INSTANCE.match(found) if names[1:] and hops else None
+    return (
+        member_of(module, instance[1].split(".") + names[1:], scope, hops - 1) if instance else []
+    )
 
 
 def inherits_docstring(module: Module, function: Definition) -> bool:
@@ -51,19 +83,46 @@ def inherits_docstring(module: Module, function: Definition) -> bool:
     )
 
 
-def _resolve_use(module: Module, name: Node, scope: Definition | None) -> Definition | None:
+def inherited(module: Module, owner: Definition, names: list[str], skip: int = 0) -> Meaning:
+    """Return a member of a class or of its ancestors, leaving out the first `skip` of them."""
+    classes, foreign = bases_of(module, owner)
+    for each in classes[skip:]:
+        if member := module.named(f"{each.qualified_name}.{names[0]}"):
+            return _within(module, member, names[1:])
+    meanings = (member_of(module, base.split(".") + names, hops=0) for base in foreign)
+    return [target for meaning in meanings if isinstance(meaning, list) for target in meaning]
+
+
+def _within(module: Module, definition: Definition, names: list[str]) -> Meaning:
+    if not names:
+        return definition
+    return inherited(module, definition, names) if definition.is_class else []
+
+
+def _resolve_use(module: Module, name: Node, scope: Definition | None) -> Meaning:
     parent = name.parent
-    if parent is None or parent.type == "dotted_name" or name == parent.child_by_field_name("name"):
-        return None
-    if name == parent.child_by_field_name("attribute"):
-        classes = _classes_of(module, parent.child_by_field_name("object"), scope)
-        members = (module.named(f"{each.qualified_name}.{text_of(name)}") for each in classes)
-        return next(filter(None, members), None)
-    found = None if is_bound_in_expression(name) else _look_up(module, text_of(name), scope)
-    return found if isinstance(found, Definition) else None
+    if parent is None or name == parent.child_by_field_name("name"):
+        return []
+    if parent.type == "dotted_name":
+        is_member = parent.parent and parent.parent.type == "import_from_statement"
+        meaning = member_of(module, [text_of(name)], scope) if is_member else []
+        return meaning if isinstance(meaning, list) else []
+    names: list[str] = []
+    node: Node | None = parent if name == parent.child_by_field_name("attribute") else name
+    while node and node.type in ("attribute", "call"):
+        if node.type == "attribute":
+            names.insert(0, text_of(node.child_by_field_name("attribute")))
+        node = node.child_by_field_name("object") or node.child_by_field_name("function")
+    if not node or node.type != "identifier" or is_bound_in_expression(node):
+        return []
+    if text_of(node) == "super" and names and scope and scope.owner:
+        return inherited(module, scope.owner, names, skip=1)
+    if _look_up(module, text_of(node), scope) is None:
+        return star_imports(module, ".".join([text_of(node), *names]))
+    return member_of(module, [text_of(node), *names], scope)
 
 
-def _look_up(module: Module, name: str, scope: Definition | None) -> Definition | str:
+def _look_up(module: Module, name: str, scope: Definition | None) -> Definition | str | None:
     """Return the definition of a name, or else the code of its value or annotation."""
     for each in scope.lineage() if scope else ():
         if each.is_class and each is not scope:
@@ -75,17 +134,4 @@ def _look_up(module: Module, name: str, scope: Definition | None) -> Definition 
         bindings = bindings_in(each.tree) if each.is_class and each.tree else local_bindings(each)
         if name in bindings:
             return bindings[name]
-    return module.named(name) or module_bindings(module).get(name, "")
-
-
-def _classes_of(module: Module, value: Node | None, scope: Definition | None) -> list[Definition]:
-    """Return the classes in which to look for a member of a value, in order."""
-    if value is None:
-        return []
-    name = text_of(value.child_by_field_name("function") or value)
-    if name == "super" and scope and scope.owner:
-        return bases_of(module, scope.owner)[0][1:]
-    found = _look_up(module, name, scope) if name.isidentifier() else ""
-    if isinstance(found, str) and (instance := _INSTANCE.match(found)):
-        found = _look_up(module, instance[1], scope)
-    return bases_of(module, found)[0] if isinstance(found, Definition) and found.is_class else []
+    return module.named(name) or module_bindings(module).get(name)

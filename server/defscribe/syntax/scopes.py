@@ -14,6 +14,7 @@ from defscribe.syntax.statements import Statement
 
 IMPORT = re.compile(r"import\s|from\s+[\w.]+\s+import\b")
 
+_STAR_IMPORT = re.compile(r"from\s+([\w.]+)\s+import\s*\*")
 _TYPE_CHECKING = re.compile(r"if\s+(?:\w+\.)?TYPE_CHECKING\s*:")
 _COMPREHENSIONS = {
     "list_comprehension",
@@ -126,9 +127,9 @@ def attributes_of(owner: Definition) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def bases_of(module: Module, owner: Definition) -> tuple[list[Definition], bool]:
-    """Return a class and its ancestors in this file, and whether it has others elsewhere."""
-    found, has_others = [owner], False
+def bases_of(module: Module, owner: Definition) -> tuple[list[Definition], list[str]]:
+    """Return a class and its ancestors in this file, and the names of its other bases."""
+    found, foreign = [owner], []
     for each in found:
         for base in parts(each.node and each.node.child_by_field_name("superclasses")):
             name = text_of(base).partition("[")[0]
@@ -136,8 +137,18 @@ def bases_of(module: Module, owner: Definition) -> tuple[list[Definition], bool]
             if ancestor and ancestor.is_class and ancestor is not each:
                 found += [ancestor] if ancestor not in found else []
             elif name not in ("object", "ABC", "abc.ABC", "Generic"):
-                has_others = True
-    return found, has_others
+                foreign.append(name)
+    return found, foreign
+
+
+def star_imports(module: Module, name: str) -> list[str]:
+    """Return the dotted names that an unbound name may have through `from ... import *`."""
+    stars = (_STAR_IMPORT.match(module.text, line.start) for line in module.statements)
+    return [_joined(star[1], name) for star in stars if star][::-1]
+
+
+def _joined(package: str, name: str) -> str:
+    return f"{package}.{name}" if package.strip(".") else package + name
 
 
 def _target_names(target: Node | None) -> list[str]:
@@ -156,5 +167,5 @@ def _imported(statement: Node) -> Bindings:
         name = text_of(item.child_by_field_name("alias"))
         if not name:
             name = path = path.partition(".")[0]
-        bindings[name] = f"import {package}.{path}" if package else f"import {path}"
+        bindings[name] = f"import {_joined(package, path)}"
     return bindings

@@ -1,0 +1,57 @@
+"""Real functions to time, each in its own file with its docstring taken out."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.facts import facts_of
+from defscribe.syntax.module import Module
+from defscribe.syntax.text import Edit
+from defscribe.workspace import python_files
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A function without its docstring, and what its author had written there."""
+
+    path: Path
+    module: Module
+    function: Definition
+    docstring: str
+
+
+def without_docstrings(module: Module, definitions: Iterable[Definition]) -> Module:
+    """Return a module in which some definitions have lost their docstrings."""
+    edits = []
+    for each in definitions:
+        if (literal := each.docstring) and each.body:
+            is_all = len(each.body) == 1
+            start = (
+                literal.start if is_all else module.line_end(module.line_start(literal.start) - 1)
+            )
+            edits.append(Edit(start, each.body[0].end, "pass" * is_all))
+    return Module(module.edited(edits))
+
+
+def sample_functions(packages: list[Path], each: int, seed: int) -> list[Sample]:
+    """Return the same number of documented functions with parameters from every package."""
+    samples = []
+    for package in packages:
+        paths = [p for p in python_files(package) if "test" not in str(p.relative_to(package))]
+        modules = [(path, Module(decode_source(path.read_bytes()))) for path in paths]
+        found = [
+            (path, module, function)
+            for path, module in modules
+            for function in module.functions
+            if function.is_documented and len(function.body) > 1 and not function.is_stub
+            if not function.name.startswith("__") and facts_of(function).parameters
+        ]
+        for path, module, function in random.Random(seed).sample(found, min(each, len(found))):
+            stripped = without_docstrings(module, [function])
+            bare = stripped.definition_at(function.header.start)
+            assert bare and function.docstring
+            samples.append(Sample(path, stripped, bare, function.docstring.value))
+    return samples

@@ -1,0 +1,1 @@
+"""One corpus for all our models: folders in, functions out."""

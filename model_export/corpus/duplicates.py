@@ -1,0 +1,37 @@
+"""Recognise code that has been seen before, give or take a few tokens."""
+
+import re
+import zlib
+
+import numpy as np
+
+_TOKEN = re.compile(r"\w+|\S")
+_BANDS, _HASHES_PER_BAND = 6, 7
+_SHORTEST = 20
+
+
+class SeenCode:
+    """MinHash over runs of three tokens: sharing nine in ten of them nearly always matches."""
+
+    def __init__(self) -> None:
+        random = np.random.default_rng(0)
+        self._factors = random.integers(0, 2**63, (_BANDS * _HASHES_PER_BAND, 1), np.uint64) * 2 + 1
+        self._bands: set[int] = set()
+
+    def is_new(self, name: str, body: str) -> bool:
+        """Remember a function, and tell whether nothing like it came before.
+
+        Short bodies such as `return self._x` are alike by chance, so they match only exactly and
+        under the same name.
+        """
+        tokens = _TOKEN.findall(body)
+        if len(tokens) < _SHORTEST:
+            bands = {zlib.crc32(" ".join([name, *tokens]).encode())}
+        else:
+            ids = np.array([zlib.crc32(token.encode()) for token in tokens], np.uint64)
+            runs = ids[:-2] * np.uint64(0x9E3779B97F4A7C15) ^ ids[1:-1] << np.uint64(21) ^ ids[2:]
+            minima = (self._factors * runs).min(axis=1).reshape(_BANDS, -1)
+            bands = set(minima.sum(axis=1).tolist())
+        is_new = self._bands.isdisjoint(bands)
+        self._bands |= bands
+        return is_new

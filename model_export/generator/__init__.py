@@ -1,0 +1,1 @@
+"""Training and evaluation of the model that writes docstrings and bodies."""

@@ -1,0 +1,66 @@
+"""What the index knows for the file that a command is working on."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from defscribe.errors import DefscribeError
+from defscribe.features.neighbours import with_project_style
+from defscribe.index.catalogue import Catalogue
+from defscribe.models.neighbour import Neighbour
+from defscribe.python_file import PythonFile
+from defscribe.settings import Settings
+from defscribe.syntax.definitions import Definition
+
+# A large workspace is read a part at a time, so that no command waits long for it.
+_READING_SECONDS = 4
+
+log = logging.getLogger(__name__)
+
+
+class Context:
+    """The workspace's index, opened when first needed. If it fails, the command goes on without."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+        self._catalogues: dict[bool, Catalogue] = {}
+        self._current: Catalogue | None = None
+        self._path = ""
+
+    def enter(self, file: PythonFile, settings: Settings) -> Settings:
+        """Turn to a file, and return its settings with the project's style."""
+        self._current, self._path = None, str(file.path.resolve())
+        if not settings.index:
+            return settings
+        # A file from elsewhere has nothing to learn from this workspace.
+        is_inside = Path(self._path).is_relative_to(self._root)
+        with self._or_without():
+            if is_inside not in self._catalogues:
+                self._catalogues[is_inside] = Catalogue([self._root] if is_inside else [])
+                self._catalogues[is_inside].refresh(_READING_SECONDS)
+            self._current = self._catalogues[is_inside]
+            self._current.overlay({self._path: file.module.text})
+            return with_project_style(settings, self._current)
+        return settings
+
+    def neighbour(
+        self, find: Callable[[Catalogue, str, Definition], Neighbour | None], function: Definition
+    ) -> Neighbour | None:
+        """Return the neighbour that a function of the current file has by some rule."""
+        with self._or_without():
+            return find(self._current, self._path, function) if self._current else None
+        return None
+
+    def close(self) -> None:
+        """Close the databases."""
+        for catalogue in self._catalogues.values():
+            catalogue.close()
+
+    @contextmanager
+    def _or_without(self) -> Iterator[None]:
+        try:
+            yield
+        except DefscribeError as error:
+            self._current = None
+            log.warning("%s; going on without it", error)

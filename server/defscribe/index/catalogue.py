@@ -1,0 +1,203 @@
+"""Everything that is known of a workspace: its folders' databases, under any unsaved text."""
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+
+from defscribe.errors import DefscribeError
+from defscribe.index.folder import FolderIndex, indexed
+from defscribe.index.ranking import Hit, Mix, Shelf, first_pass, hits_of, second_pass
+from defscribe.index.store import Store
+from defscribe.index.texts import SearchText, query_words
+from defscribe.index.unif import Unif
+from defscribe.syntax.module import Module
+
+if TYPE_CHECKING:
+    from defscribe.index.encoder import Encoder
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def mending(
+    method: Callable[Concatenate["Catalogue", P], T],
+) -> Callable[Concatenate["Catalogue", P], T]:
+    """Make a function of the catalogue start again on fresh databases if they prove damaged."""
+
+    @wraps(method)
+    def guarded(catalogue: "Catalogue", /, *arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            try:
+                return method(catalogue, *arguments, **options)
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorcode", _DAMAGE[0]) & 0xFF not in _DAMAGE:
+                    raise
+                for folder in catalogue.folders:
+                    folder.discard()
+                catalogue.on_damage()
+                return method(catalogue, *arguments, **options)
+        except (sqlite3.Error, OSError) as error:
+            raise DefscribeError(f"the index cannot be used: {error}") from error
+
+    return guarded
+
+
+class Catalogue:
+    """The index as features see it. One thread at a time may use it.
+
+    Attributes:
+        folders: The workspace's folders.
+        on_damage: Called after damaged databases were deleted, to have them filled again.
+        workers: How many cores the encoder may use.
+    """
+
+    def __init__(
+        self, roots: Iterable[Path], workers: int = 1, on_damage: Callable[[], object] | None = None
+    ) -> None:
+        resolved = {root.resolve() for root in roots}
+        outermost = [root for root in resolved if resolved.isdisjoint(root.parents)]
+        self.folders = [FolderIndex(root) for root in sorted(outermost)]
+        self.on_damage = on_damage or self._refresh
+        self.workers = workers
+        self._unsaved = Store()
+
+    @cached_property
+    def unif(self) -> Unif:
+        """The fast model."""
+        return Unif()
+
+    @cached_property
+    def encoder(self) -> "Encoder":
+        """The better model."""
+        from defscribe.index.encoder import Encoder
+
+        return Encoder(workers=self.workers)
+
+    def close(self) -> None:
+        """Close every database."""
+        self._unsaved.close()
+        for folder in self.folders:
+            folder.close()
+
+    @mending
+    def refresh(
+        self, seconds: float | None = None, progress: Callable[[float], object] = bool
+    ) -> None:
+        """Bring words and UNIF up to date with the disk, or as far as some seconds allow."""
+        self._refresh(seconds, progress)
+
+    def _refresh(
+        self, seconds: float | None = None, progress: Callable[[float], object] = bool
+    ) -> None:
+        start = time.monotonic()
+        for folder in self.folders:
+            changed, gone = folder.changes(deadline=start + seconds / 2 if seconds else None)
+            for done in folder.update(changed, gone, self.unif):
+                progress(done / len(changed))
+                if seconds and time.monotonic() > start + seconds:
+                    break
+
+    @mending
+    def refresh_path(self, path: Path, most: int) -> bool:
+        """Take in a change to one file or folder, unless more than `most` files changed in it."""
+        for folder in self.folders:
+            if path.is_relative_to(folder.root):
+                changed, gone = folder.changes(path)
+                if len(changed) > most:
+                    return False
+                list(folder.update(changed, gone, self.unif))
+        return True
+
+    @mending
+    def overlay(self, texts: Mapping[str, str]) -> None:
+        """Let open documents, by path or URI, stand in for their files in this process alone."""
+        old = self._unsaved.stamps()
+        new = {
+            path: str(hash(text))
+            for path, text in texts.items()
+            if not any(folder.has_saved(path, text) for folder in self.folders)
+        }
+        files = [
+            indexed(path, stamp, partial(Module, texts[path]), self.unif)
+            for path, stamp in new.items()
+            if old.get(path) != stamp
+        ]
+        if files or old.keys() - new.keys():
+            self._unsaved.put(files, old.keys() - new.keys())
+
+    @mending
+    def search(self, query: str, limit: int, encode: int = 0, mix: Mix | None = None) -> list[Hit]:
+        """Return the definitions that best answer a question.
+
+        Args:
+            query: Any text.
+            limit: How many to return at most.
+            encode: How many of the best the encoder may read now, if it has not yet.
+            mix: The weights of the parts, for measuring them.
+        """
+        if not (words := query_words(query)) or limit < 1:
+            return []
+        mix = mix or Mix()
+        candidates = first_pass(self._shelves(), words, self.unif.of_query(words), mix)
+        for store in {each.store for each in candidates[:encode]}:
+            known = store.encodings(
+                [each.id for each in candidates[:encode] if each.store is store]
+            )
+            self._encode(store, [number for number, vector in known.items() if not vector])
+        return hits_of(second_pass(candidates, self.encoder.encode([[words]])[0], mix)[:limit])
+
+    @mending
+    def documented_like(self, text: SearchText, limit: int) -> list[Hit]:
+        """Return the documented functions that are most like some code."""
+        vector = self.unif.of_code(text.bag)
+        return hits_of(
+            first_pass(self._shelves(), text.name, vector, Mix(), models_only=True)[:limit]
+        )
+
+    @mending
+    def usual_style(self) -> str | None:
+        """Return the style that most of the workspace's docstrings have, if any shows one."""
+        counts = sum((shelf.store.styles() for shelf in self._shelves()[1:]), Counter[str]())
+        return max(sorted(counts), key=counts.__getitem__, default=None)
+
+    @mending
+    def paths_ending(self, suffix: str) -> set[str]:
+        """Return the workspace's files whose paths end in a suffix."""
+        return {path for shelf in self._shelves() for path in shelf.store.paths_ending(suffix)}
+
+    @mending
+    def count(self) -> int:
+        """Return how many definitions there are in saved files."""
+        return sum(folder.store.count() for folder in self.folders)
+
+    @mending
+    def count_unencoded(self) -> int:
+        """Return how many entries the encoder has yet to read."""
+        return sum(len(shelf.store.unencoded()) for shelf in self._shelves())
+
+    @mending
+    def encode_some(self, most: int, unsaved_only: bool = False) -> int:
+        """Have the encoder read up to `most` entries, the newest first, and return how many."""
+        for shelf in self._shelves()[: 1 if unsaved_only else None]:
+            if ids := shelf.store.unencoded(most):
+                self._encode(shelf.store, ids)
+                return len(ids)
+        return 0
+
+    def _encode(self, store: Store, ids: list[int]) -> None:
+        entries = store.entries(ids)
+        if len(entries) < len(store.encodings(ids)):
+            raise sqlite3.DatabaseError("the index's tables disagree")
+        if entries:
+            vectors = self.encoder.encode([entry.text.views for entry in entries.values()])
+            store.put_encodings(dict(zip(entries, vectors, strict=True)))
+
+    def _shelves(self) -> list[Shelf]:
+        hidden = list(self._unsaved.stamps())
+        return [Shelf(self._unsaved), *(Shelf(folder.store, hidden) for folder in self.folders)]

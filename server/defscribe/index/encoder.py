@@ -1,0 +1,47 @@
+"""The bimodal encoder: one transformer that reads questions and code into one space."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from tokenizers import Tokenizer
+
+from defscribe.index.unif import WEIGHTS, Vectors, unit
+
+LONGEST_VIEW = 64
+_BATCH = 16
+
+
+class Encoder:
+    """The trained model, as CTranslate2 int8 on the CPU.
+
+    Args:
+        folder: An exported model of BERT's or RoBERTa's layout.
+        workers: How many batches are read at once, each on one core.
+    """
+
+    def __init__(self, folder: Path = WEIGHTS / "encoder", workers: int = 1) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(LONGEST_VIEW)
+        self._tokenizer.encode_special_tokens = True
+        self._model = ctranslate2.Encoder(str(folder), inter_threads=workers, intra_threads=1)
+        self._threads = ThreadPoolExecutor(workers)
+
+    def encode(self, items: Sequence[Sequence[str]]) -> list[Vectors]:
+        """Return a vector of length one for each item: the sum of those of its texts."""
+        rows = [
+            (self._tokenizer.encode(text).ids, n) for n, item in enumerate(items) for text in item
+        ]
+        rows.sort(key=lambda row: len(row[0]))
+        parts: list[list[Vectors]] = [[] for _ in items]
+        batches = [rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
+        for batch, outputs in zip(batches, self._threads.map(self._read, batches), strict=True):
+            for (ids, number), states in zip(batch, outputs, strict=True):
+                parts[number].append(unit(states[: len(ids)].sum(axis=0)))
+        return [unit(np.sum(vectors, axis=0)) for vectors in parts]
+
+    def _read(self, batch: list[tuple[list[int], int]]) -> Vectors:
+        return np.array(self._model.forward_batch([ids for ids, _ in batch]).last_hidden_state)

@@ -1,0 +1,36 @@
+"""Index some folders from start to end."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from defscribe.index.catalogue import Catalogue
+from defscribe.progress import Progress, exclusively
+
+_ENCODED_AT_ONCE = 256
+
+
+def index_fully(
+    roots: Iterable[Path], progress: Progress, searchable: Callable[[], object], workers: int
+) -> None:
+    """Read what changed, call `searchable`, and then have the encoder read what it has not.
+
+    Args:
+        roots: The folders.
+        progress: Called only if there is work to do.
+        searchable: Called when words and UNIF are up to date.
+        workers: How many cores the encoder may use.
+    """
+    with closing(Catalogue(roots, workers)) as catalogue:
+        catalogue.refresh(progress=lambda share: progress("Reading the workspace", share))
+        searchable()
+        if not (total := catalogue.count_unencoded()):
+            return
+        catalogue.folders[0].remove_unused_others()
+        # Two windows on one workspace would otherwise do the same long work twice.
+        lock = catalogue.folders[0].file.with_suffix(".lock")
+        with exclusively(lock, lambda: progress("Waiting for another defscribe to index", 0)):
+            done = 0
+            while count := catalogue.encode_some(_ENCODED_AT_ONCE):
+                done += count
+                progress("Improving the search", min(done / total, 1))

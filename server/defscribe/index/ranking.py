@@ -1,0 +1,126 @@
+"""Rank a workspace's definitions for a question: words and UNIF first, then the encoder."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from defscribe.index.entries import IndexEntry
+from defscribe.index.store import Store
+from defscribe.index.unif import Vectors
+from defscribe.index.vectors import cosines, unpacked
+
+# How many of each store's entries the first pass hands to the encoder.
+_CANDIDATES = 500
+# A word in more entries than this tells too little to be worth the time of reading them all.
+_COMMON = 3000
+_MOST_WORDS = 12
+_STOP_WORDS = frozenset(
+    "a an and are as at be by do does for from how i in is it of on or that the this to we what "  # noqa: SIM905
+    "where which with".split()
+)
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The weight of each part in the score; zero leaves a part out."""
+
+    words: float = 0.1
+    unif: float = 0.35
+    encoder: float = 0.55
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A store, and the files in it for which another store has newer text."""
+
+    store: Store
+    hidden: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An entry that the first pass kept, with its score so far."""
+
+    score: float
+    store: Store
+    id: int
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A search result."""
+
+    entry: IndexEntry
+    score: float
+
+
+def first_pass(
+    shelves: Sequence[Shelf], words: str, vector: Vectors, mix: Mix, models_only: bool = False
+) -> list[Candidate]:
+    """Return the best entries by shared rare words and by UNIF, best first.
+
+    BM25 is not used, because its scores from two stores cannot be compared. A word counts by how
+    rare it is in all of them.
+    """
+    tables = [shelf.store.table() for shelf in shelves]
+    total = sum(len(table.ids) for table in tables)
+    shared = [np.zeros(len(table.ids), np.float32) for table in tables]
+    rarities = 0.0
+    for word in [w for w in dict.fromkeys(words.split()) if w not in _STOP_WORDS][:_MOST_WORDS]:
+        holders = [shelf.store.holding(word, _COMMON) for shelf in shelves] if mix.words else []
+        if 0 < (count := sum(map(len, holders))) < _COMMON:
+            rarities += (rarity := math.log(1 + total / count))
+            for scores, table, ids in zip(shared, tables, holders, strict=True):
+                scores[table.rows_of(ids)] += rarity
+
+    found = []
+    for shelf, table, by_words in zip(shelves, tables, shared, strict=True):
+        by_unif = table.scores(vector)
+        wanted = np.isfinite(by_unif) & (table.is_model if models_only else True)
+        wanted[table.rows_of(shelf.store.ids_in(shelf.hidden))] = False
+        rows = np.flatnonzero(wanted)
+        scores = mix.unif * by_unif[rows] + mix.words * by_words[rows] / (rarities or 1)
+        best = (
+            np.argpartition(-scores, _CANDIDATES)[:_CANDIDATES]
+            if len(rows) > _CANDIDATES
+            else slice(None)
+        )
+        pairs = zip(scores[best].tolist(), table.ids[rows[best]].tolist(), strict=True)
+        found += [Candidate(score, shelf.store, number) for score, number in pairs]
+    return sorted(found, key=lambda each: (-each.score, each.id))[:_CANDIDATES]
+
+
+def second_pass(candidates: list[Candidate], vector: Vectors, mix: Mix) -> list[Candidate]:
+    """Add the encoder's opinion, and drop entries that another process has removed.
+
+    An entry that the encoder has not read yet gets the opinion that its first score predicts.
+    """
+    encodings = {
+        store: store.encodings([each.id for each in candidates if each.store is store])
+        for store in {each.store for each in candidates}
+    }
+    candidates = [each for each in candidates if each.id in encodings[each.store]]
+    vectors = [encodings[each.store][each.id] for each in candidates]
+    first = np.array([each.score for each in candidates])
+    opinions = first / (mix.words + mix.unif or 1)
+    if known := [index for index, each in enumerate(vectors) if each]:
+        real = cosines(unpacked([each for each in vectors if each]), vector)
+        opinions += np.mean(real - opinions[known])
+        opinions[known] = real
+    scores = (first + mix.encoder * opinions).tolist()
+    rescored = [
+        Candidate(s, each.store, each.id) for s, each in zip(scores, candidates, strict=True)
+    ]
+    return sorted(rescored, key=lambda each: (-each.score, each.id))
+
+
+def hits_of(candidates: list[Candidate]) -> list[Hit]:
+    """Look up the entries of some candidates."""
+    entries = {
+        store: store.entries([each.id for each in candidates if each.store is store])
+        for store in {each.store for each in candidates}
+    }
+    found = ((entries[each.store].get(each.id), each.score) for each in candidates)
+    return [Hit(entry, round(score, 4)) for entry, score in found if entry]

@@ -1,0 +1,43 @@
+"""UNIF: a vector for code or for a question in microseconds, from a table of token embeddings."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+Vectors = NDArray[np.float32]
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+LONGEST_BAG = 96
+
+
+class Unif:
+    """The trained model. Every vector has length one, or zero for a text without tokens."""
+
+    def __init__(self, folder: Path = WEIGHTS / "unif") -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        with np.load(folder / "unif.npz") as weights:
+            self._embeddings = weights["embeddings"]
+            self._scales = weights["scales"]
+            self._attention = weights["attention"]
+        self.width: int = self._embeddings.shape[1]
+
+    def of_query(self, words: str) -> Vectors:
+        """Return the mean of the tokens' embeddings."""
+        return unit(self._tokens(words).sum(axis=0))
+
+    def of_code(self, words: str) -> Vectors:
+        """Return the sum of the tokens' embeddings, weighted by attention."""
+        tokens = self._tokens(words)
+        scores = tokens @ self._attention
+        return unit(np.exp(scores - scores.max(initial=0)) @ tokens)
+
+    def _tokens(self, words: str) -> Vectors:
+        ids = self._tokenizer.encode(words, add_special_tokens=False).ids[:LONGEST_BAG]
+        return np.asarray(self._embeddings[ids] * self._scales[ids, None], np.float32)
+
+
+def unit(vector: Vectors) -> Vectors:
+    """Return a vector scaled to length one, unless it is zero."""
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-12), np.float32)

@@ -1,0 +1,82 @@
+"""Long jobs in a process of their own: set-up and indexing.
+
+Their memory is then given back, they never hold up the event loop, and cancelling one is killing
+it. This module is both the program, which prints one JSON object a line, and the way to run it.
+"""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from defscribe.errors import DefscribeError
+
+Message = dict[str, Any]
+
+
+@asynccontextmanager
+async def worker(job: str, *arguments: str) -> AsyncIterator[AsyncIterator[Message]]:
+    """Start a job and yield its messages, which raise `DefscribeError` if it fails."""
+    # -P keeps the workspace, which is our current folder, off the import path.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__, job, *arguments),
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.PIPE,
+    )
+
+    async def messages() -> AsyncIterator[Message]:
+        assert process.stdout
+        async for line in process.stdout:
+            if "error" in (message := json.loads(line)):
+                raise DefscribeError(message["error"])
+            yield message
+        if status := await process.wait():
+            raise DefscribeError(f"the {job} job stopped with status {status}; see the log")
+
+    try:
+        yield messages()
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+
+
+def _say(**message: object) -> None:
+    try:
+        print(json.dumps(message), flush=True)
+    except BrokenPipeError:
+        os._exit(1)  # The server is gone. Every job can be cut off at any point.
+
+
+def _progress(stage: str, share: float) -> None:
+    _say(stage=stage, share=share)
+
+
+def _main(job: str, *arguments: str) -> None:
+    if job == "index":
+        from defscribe.index.indexing import index_fully
+
+        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+        index_fully(map(Path, arguments), _progress, lambda: _say(searchable=True), workers=1)
+        return
+
+    from defscribe.models.catalog import find_model
+    from defscribe.models.install import install, megabytes_to_download
+
+    if job == "size":
+        _say(megabytes=megabytes_to_download(find_model(*arguments)))
+    else:
+        install(find_model(*arguments), _progress)
+
+
+if __name__ == "__main__":
+    try:
+        _main(*sys.argv[1:])
+    except DefscribeError as error:
+        _say(error=str(error))

@@ -1,0 +1,152 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from defscribe.features.imported import find_imported
+from defscribe.features.neighbours import body_neighbour, docstring_neighbour
+from defscribe.features.prose import describe
+from defscribe.index.catalogue import Catalogue
+from defscribe.index.encoder import Encoder
+from defscribe.index.texts import query_words, search_text
+from defscribe.index.unif import Unif
+from defscribe.models.neighbour import Neighbour
+from defscribe.python_file import PythonFile
+from defscribe.syntax.module import Module
+from defscribe.syntax.references import reference_at
+from support import EXAMPLES, PROJECT, cursor, last_function, write_files
+
+
+@pytest.fixture
+def root(tmp_path):
+    return write_files(tmp_path / "project", PROJECT)
+
+
+@pytest.fixture
+def catalogue(root):
+    with closing(Catalogue([root])) as catalogue:
+        catalogue.refresh()
+        yield catalogue
+
+
+def best(catalogue, query):
+    return [hit.entry.name for hit in catalogue.search(query, 1, encode=50)]
+
+
+@pytest.mark.parametrize("model", ["unif", "encoder"])
+def test_embeddings_have_not_collapsed(model):
+    modules = [PythonFile(path).module for path in EXAMPLES.glob("*.py")]
+    texts = [search_text(each) for module in modules for each in module.functions]
+    query = query_words("how big is a round shape")
+    if model == "unif":
+        unif = Unif()
+        *vectors, asked = [*(unif.of_code(text.bag) for text in texts), unif.of_query(query)]
+    else:
+        *vectors, asked = Encoder().encode([*(text.views for text in texts), [query]])
+    cosines = np.array(vectors) @ np.array(vectors).T
+    assert np.median(cosines) < 0.5
+    assert texts[np.argmax(np.array(vectors) @ asked)].name == "circle area"
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
+@given(
+    st.lists(
+        st.sampled_from(
+            ['"', "*", "NEAR(", " AND ", "name:", "-", "\0", "\ud800", "幅", "[SEP]", "up"]
+        )
+    )
+)
+def test_any_query_gets_a_list(catalogue, pieces):
+    assert len(catalogue.search("".join(pieces), 3)) in (0, 3)
+
+
+def test_changes_on_disk_are_taken_in_and_nothing_is_encoded_twice(catalogue, root):
+    while catalogue.encode_some(100):
+        pass
+    (root / "shop/net.py").rename(root / "shop/web.py")
+    (root / "shop/text.py").write_text("def bake_bread(flour): return flour\n")
+    catalogue.refresh()
+    assert catalogue.count_unencoded() == 1
+    assert catalogue.search("retry a failed upload", 1)[0].entry.path == str(root / "shop/web.py")
+    assert "first_word" not in [hit.entry.name for hit in catalogue.search("first word", 50)]
+
+
+def test_a_second_process_sees_the_firsts_changes_but_not_its_unsaved_text(catalogue, root):
+    with closing(Catalogue([root])) as other:
+        assert best(other, "retry a failed upload") == ["send_again"]
+        (root / "shop/net.py").write_text("def bake_bread(flour): return flour\n")
+        catalogue.refresh_path(root / "shop/net.py", most=1)
+        catalogue.overlay({str(root / "shop/net.py"): "def bake_cake(flour): return flour\n"})
+        assert (best(catalogue, "bake bread"), best(other, "bake cake")) == (
+            ["bake_cake"],
+            ["bake_bread"],
+        )
+        assert best(other, "retry a failed upload") != ["send_again"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"junk" * 999,
+        lambda data: data[:9000],
+        lambda data: data[:4096] + bytes(len(data) - 4096),
+    ],
+)
+def test_a_damaged_index_rebuilds_itself(catalogue, damage):
+    [folder] = catalogue.folders
+    folder.close()
+    folder.file.write_bytes(damage(folder.file.read_bytes()))
+    assert best(catalogue, "retry a failed upload") == ["send_again"]
+
+
+def test_the_neighbour_and_the_projects_style(catalogue):
+    function = last_function("def last_word(text):\n    return text.split()[-1]\n")[1]
+    assert docstring_neighbour(catalogue, "new.py", function) == Neighbour(
+        "first_word", "Return the first word of a text.", (("text", "Words with spaces between."),)
+    )
+    stub = last_function('def last_word(text):\n    """Return the last word of a text."""\n')[1]
+    assert (
+        body_neighbour(catalogue, "new.py", stub).code
+        == "def first_word(text):\n    return text.split()[0]"
+    )
+    assert (
+        docstring_neighbour(catalogue, "new.py", last_function("def sine(x): return x")[1]) is None
+    )
+    assert catalogue.usual_style() == "numpy"
+
+
+def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
+    model = scripted(" Open the door.\n", " Close the door.\n")
+    neighbour = Neighbour("open_door", "Open the door.")
+    [summary] = describe(*last_function("def close_door(): shut()"), model, neighbour)
+    assert summary.text == "Close the door."
+    assert ["open" in "".join(request.prompt) for request in model.requests] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("marked", "name"),
+    [
+        ("from shop.net import send_again\nsend$0_again()", "send_again"),
+        ("from shop.net import send$0_again", "send_again"),
+        ("from .net import send_again as again\nag$0ain()", "send_again"),
+        ("from . import net\nnet.send$0_again()", "send_again"),
+        ("import shop.net\nshop.net.send$0_again()", "send_again"),
+        ("from shop import send_again\nsend$0_again()", "send_again"),
+        ("from shop.net import *\nsend$0_again()", "send_again"),
+        ("from shop import net\nlink = net.Link()\nlink.clo$0se()", "Link.close"),
+        ("from .net import Link\nclass C(Link):\n def m(self): self.clo$0se()", "Link.close"),
+        ("from net import send_again\nsend$0_again()", None),
+        ("from shop import loop\nlo$0op()", None),
+        ("from ............ import x\n$0x()", None),
+        ("import os\nos.get$0cwd()", None),
+    ],
+)
+def test_imports_are_followed(catalogue, root, marked, name):
+    text, offset = cursor(marked)
+    targets = reference_at(Module(text), offset).meaning
+    found = find_imported(
+        catalogue, lambda path: PythonFile(path).module, root / "shop/new.py", targets
+    )
+    assert (found and found[2].qualified_name) == name

@@ -1,0 +1,58 @@
+import pytest
+
+from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.parse import find_item, sections_of, style_of
+
+DOCSTRINGS = {
+    "google": """Do it.
+
+Args:
+    a (dict(str, int)): The first,
+        on two lines.
+    *rest: More.
+
+Returns:
+    int: The count.
+
+Example:
+    a: not an entry""",
+    "numpy": """Do it.
+
+Parameters
+----------
+z, a : dict(str, int)
+    The first,
+    on two lines.
+\\*rest
+    More.
+
+Returns
+-------
+int
+    The count.""",
+    "sphinx": """Do it, with :class:`Thing`.
+
+:param dict(str, int) a: The first,
+    on two lines.
+:param \\*rest: More.
+:returns: The count.
+:rtype: int""",
+}
+
+
+@pytest.mark.parametrize("style", DOCSTRINGS)
+def test_entries_are_found_in_each_style(style):
+    assert style_of(DOCSTRINGS[style]) == style
+    sections = sections_of(DOCSTRINGS[style].split("\n"), style)
+    entries = [Entry(Part.PARAMETERS, "a"), Entry(Part.PARAMETERS, "*rest"), Entry(Part.RETURNS)]
+    items = [find_item(sections, entry) for entry in entries]
+    assert [(item.type, " ".join(item.text.split())) for item in items] == [
+        ("dict(str, int)", "The first, on two lines."),
+        ("", "More."),
+        ("int", "The count."),
+    ]
+    assert find_item(sections, Entry(Part.PARAMETERS, "b")) is None
+
+
+def test_prose_has_no_style():
+    assert style_of("Returns: a list.\n\nSee :func:`other` for the parameters.") is None
