@@ -106,6 +106,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--model", default=DEFAULT_MODEL, help="as the setting of that name")
     add("--log", type=Path, default=Path("docstrings.jsonl"), help="where the outputs go")
 
+    add = command("evaluate-bodies", "generator.humaneval:evaluate_bodies", "run HumanEval")
+    add("humaneval", type=Path, help="HumanEval.jsonl.gz")
+    add("--model", default=DEFAULT_MODEL, help="as the setting of that name")
+    add("--every", type=int, default=1, help="take one task in this many")
+
     add = command("bench-search", "bench.search:bench_search", "time the index and search")
     add("corpus", type=Path, help="a folder that the corpus command wrote, to make workspaces of")
     add("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="functions in each")

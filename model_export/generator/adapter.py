@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch.nn import functional
 from transformers import AutoModelForCausalLM
 
-from defscribe.models.catalog import find_model
+from defscribe.models.catalog import ADAPTER_CONFIG, ADAPTER_WEIGHTS, find_model
 from defscribe.models.install import checkpoint_folder
 from defscribe.models.tokenizer import ChatTokenizer
 from model_export.generator.examples import Example, examples
@@ -59,11 +59,14 @@ def train_adapter(
 
     output.mkdir(parents=True, exist_ok=True)
     weights = {name: each.half() for name, each in peft.get_peft_model_state_dict(tuned).items()}
-    save_file(weights, output / "adapter_model.safetensors")
+    save_file(weights, output / ADAPTER_WEIGHTS)
     keys = ("peft_type", "r", "lora_alpha", "layers_to_transform")
     kept = {key: getattr(tuned.peft_config["default"], key) for key in keys}
-    (output / "adapter_config.json").write_text(
-        json.dumps(kept | {"target_modules": _LAYERS}) + "\n"
+    (output / ADAPTER_CONFIG).write_text(
+        json.dumps(
+            kept | {"target_modules": _LAYERS, "base_model_name_or_path": str(find_model(model))}
+        )
+        + "\n"
     )
     record_stage(output, "adapter", recipe, start, loss=curve)
     record_corpus(output, corpus)

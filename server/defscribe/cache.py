@@ -1,9 +1,11 @@
-"""Where defscribe keeps what it can make again."""
+"""Where the shipped weights are, and where defscribe keeps what it can make again."""
 
 import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+WEIGHTS = Path(__file__).parent / "weights"
 
 
 def cache_folder() -> Path:

@@ -2,6 +2,7 @@ import json
 
 import ctranslate2
 import numpy as np
+import peft
 import pytest
 import torch
 import transformers
@@ -54,6 +55,19 @@ def test_our_build_has_the_logits_of_the_librarys_and_of_torch(
     runs = engine.Engine(ours, "cpu")
     request = Request(runs.tokenizer.chat("Hi", ""), [["a"], ["b"]], lambda row, text: row == 0, 5)
     assert [each.finished for each in runs.decode(request)] == [True, False]
+
+
+def test_a_merged_adapter_has_the_logits_that_peft_gives(tmp_path, model_folder):
+    model = tiny_checkpoint(tmp_path / "source", "llama", model_folder)
+    plain = model(torch.tensor(IDS)).logits[0].detach().numpy()
+    config = peft.LoraConfig(
+        r=4, lora_alpha=8, target_modules="all-linear", init_lora_weights=False
+    )
+    (tuned := peft.get_peft_model(model, config)).save_pretrained(tmp_path / "adapter")
+    convert(tmp_path / "source", tmp_path, lambda share: None, tmp_path / "adapter")
+    exact = tuned(torch.tensor(IDS)).logits[0].detach().numpy()
+    assert np.corrcoef(logits(tmp_path).ravel(), exact.ravel())[0, 1] > 0.995
+    assert np.corrcoef(plain.ravel(), exact.ravel())[0, 1] < 0.95
 
 
 def test_the_rotary_base_is_read_from_older_configurations_too():

@@ -12,10 +12,14 @@ import pytest
 import torch
 import transformers
 
+from checkpoints import tiny_checkpoint
+from defscribe.cache import WEIGHTS
 from defscribe.index.encoder import Encoder
-from defscribe.index.unif import WEIGHTS, Unif
+from defscribe.index.unif import Unif
 from model_export.corpus.build import build_corpus
 from model_export.corpus.records import read_corpus
+from model_export.generator.adapter import example_loss, train_adapter
+from model_export.generator.examples import Example, examples
 from model_export.search.bimodal import contrastive_loss, embed, load
 from model_export.search.encoder import export_encoder, train_encoder
 from model_export.search.pretrain import pretrain
@@ -64,10 +68,9 @@ def test_collapse_is_the_worst_answer_to_the_loss():
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
+    library = Path(sysconfig.get_path("stdlib"))
     command = Path(sys.executable).with_name("defscribe-train")
-    subprocess.run(
-        [command, "corpus", folder, Path(sysconfig.get_path("stdlib"), "email")], check=True
-    )
+    subprocess.run([command, "corpus", folder, library / "email", library / "unittest"], check=True)
     return folder
 
 
@@ -115,3 +118,23 @@ def test_an_exported_encoder_agrees_with_torch(tmp_path, layout):
     export_encoder(checkpoint, tmp_path / "out")
     served = np.array(Encoder(tmp_path / "out").encode([[text] for text in texts]))
     assert (served * embed(*load(checkpoint), texts).detach().numpy()).sum(1).min() > 0.995
+
+
+def test_an_adapter_trains_goes_on_and_sees_each_row_as_the_server_does(
+    corpus, tmp_path, tokenizer, model_folder
+):
+    model = tiny_checkpoint(base := tmp_path / "base", "llama", model_folder)
+    example = next(each for each in examples(corpus, "train", tokenizer, 0) if len(each.rows) > 1)
+    alone = [
+        example_loss(model, tokenizer, Example(example.prompt, [row])).item()
+        for row in example.rows
+    ]
+    expected = np.average(alone, weights=[len(target) for _, target in example.rows])
+    assert example_loss(model, tokenizer, example).item() == pytest.approx(expected, abs=1e-4)
+
+    train_adapter(corpus, str(base), None, tmp_path / "first", Recipe(2, 1, 1e-2))
+    train_adapter(
+        corpus, str(base), tmp_path / "first", tmp_path / "second", Recipe(2, 1, 1e-2, seed=1)
+    )
+    stages = json.loads((tmp_path / "second/training.json").read_text())
+    assert [stage["seed"] for stage in stages] == [0, 1]

@@ -98,7 +98,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _model(name: str) -> str:
-    is_path = name.startswith(".") or (Path(name) / "config.json").is_file()
+    is_path = name.startswith(".") or any(Path(name).glob("*config.json"))
     return str(Path(name).resolve()) if is_path and name.lower() not in SHORT_NAMES else name
 
 

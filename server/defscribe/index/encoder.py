@@ -8,7 +8,8 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from defscribe.index.unif import WEIGHTS, Vectors, unit
+from defscribe.cache import WEIGHTS
+from defscribe.index.unif import Vectors, unit
 
 LONGEST_VIEW = 64
 _BATCH = 16

@@ -9,11 +9,11 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from defscribe.cache import cache_folder
+from defscribe.cache import WEIGHTS, cache_folder
 from defscribe.errors import DefscribeError
 from defscribe.index.entries import entries_of
 from defscribe.index.store import FORMAT, IndexedFile, Store
-from defscribe.index.unif import WEIGHTS, Unif
+from defscribe.index.unif import Unif
 from defscribe.python_file import PythonFile
 from defscribe.syntax.module import Module
 from defscribe.workspace import python_files
@@ -34,7 +34,7 @@ class FolderIndex:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        records = [path.read_bytes() for path in sorted(WEIGHTS.glob("*/training.json"))]
+        records = [(WEIGHTS / name / "training.json").read_bytes() for name in ("unif", "encoder")]
         key = hashlib.sha256(b"".join([bytes(self.root), bytes([FORMAT]), *records])).hexdigest()
         self.file = cache_folder() / "index" / f"{key[:24]}.sqlite"
         self._store: Store | None = None

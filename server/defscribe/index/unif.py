@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from defscribe.cache import WEIGHTS
+
 Vectors = NDArray[np.float32]
 
-WEIGHTS = Path(__file__).parent.parent / "weights"
 LONGEST_BAG = 96
 
 

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from defscribe.errors import DefscribeError, UnusableOutputError
@@ -54,8 +55,9 @@ class Session(LanguageServer):
         chosen = self.editor_settings
         if self.client.can("workspace.configuration"):
             item = types.ConfigurationItem(scope_uri=uri, section="defscribe")
-            answers = await self.workspace_configuration_async(types.ConfigurationParams([item]))
-            chosen = chosen | own_section(answers[0] if answers else None)
+            with suppress(JsonRpcException):
+                told = await self.workspace_configuration_async(types.ConfigurationParams([item]))
+                chosen = chosen | own_section(told[0] if told else None)
         folder = folder or self.documents.folder_of(uri or "")
         return settings_for(folder, chosen, "the editor's settings")
 

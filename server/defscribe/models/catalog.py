@@ -1,7 +1,8 @@
 """The models that have short names, and what the `model` setting can name besides."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
@@ -15,11 +16,13 @@ class HubModel:
         repository: Its name there.
         revision: The pinned commit. Without one, the commit of the first download is kept.
         megabytes: The size of the download, where it is known without asking the Hub.
+        adapter: The folder of a LoRA adapter to merge into it.
     """
 
     repository: str
     revision: str | None = None
     megabytes: int | None = None
+    adapter: Path | None = None
 
     def __str__(self) -> str:
         return self.repository
@@ -27,6 +30,8 @@ class HubModel:
 
 Model = HubModel | Path
 
+ADAPTER_CONFIG = "adapter_config.json"
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
 SHORT_NAMES = {
     "smollm2-135m": HubModel(
         "HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac", 271
@@ -57,10 +62,20 @@ def find_model(name: str) -> Model:
     if (folder := Path(name).expanduser()).is_absolute():
         if not folder.is_dir():
             raise DefscribeError(f"the model folder {folder} does not exist")
-        return folder
+        return _adapted(folder) if (folder / ADAPTER_CONFIG).is_file() else folder
     if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
         return HubModel(name)
     raise DefscribeError(
         f"unknown model {name!r}: use one of {', '.join(SHORT_NAMES)}, "
         "a Hugging Face name such as owner/model, or the absolute path of a folder"
     )
+
+
+def _adapted(folder: Path) -> HubModel:
+    try:
+        base = json.loads((folder / ADAPTER_CONFIG).read_bytes())["base_model_name_or_path"]
+    except (OSError, ValueError, LookupError) as error:
+        raise DefscribeError(f"{folder / ADAPTER_CONFIG} names no base model: {error!r}") from error
+    if Path(base).is_absolute() or not isinstance(model := find_model(base), HubModel):
+        raise DefscribeError(f"the adapter in {folder} needs a base model that is on the Hub")
+    return replace(model, adapter=folder)

@@ -1,8 +1,9 @@
 """Turn a Llama or Qwen2 checkpoint into an int8 CTranslate2 model, with NumPy alone."""
 
 import json
+import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,22 @@ import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
 from numpy.typing import NDArray
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from defscribe.errors import DefscribeError
+from defscribe.models.catalog import ADAPTER_CONFIG, ADAPTER_WEIGHTS
 from defscribe.models.tokenizer import END_OF_TURN, ChatTokenizer
 
 
 class Checkpoint:
-    """The configuration and weights in a transformers folder, read one tensor at a time."""
+    """The configuration and weights in a transformers folder, read one tensor at a time.
 
-    def __init__(self, folder: Path) -> None:
+    Args:
+        folder: The folder.
+        adapter: The folder of a LoRA adapter in PEFT's format, which is merged into the weights.
+    """
+
+    def __init__(self, folder: Path, adapter: Path | None = None) -> None:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         self.files: dict[str, Path] = {}
         for path in folder.glob("model*.safetensors"):
@@ -27,10 +35,30 @@ class Checkpoint:
                 self.files |= dict.fromkeys(weights.keys(), path)
         if not self.files:
             raise DefscribeError(f"{folder} has no model.safetensors; no other format is loaded")
+        self._changes: dict[str, dict[str, Any]] = {}
+        self._strength = 0.0
+        if adapter:
+            self._changes, self._strength = _read_adapter(adapter, self.files)
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         with safe_open(self.files[name], "numpy") as weights:
-            return np.array(weights.get_tensor(name), np.float32)
+            tensor = np.array(weights.get_tensor(name), np.float32)
+        if change := self._changes.get(name):
+            tensor += self._strength * change["B"] @ change["A"]
+        return tensor
+
+
+def _read_adapter(folder: Path, names: Container[str]) -> tuple[dict[str, dict[str, Any]], float]:
+    """Return the two factors of each weight's change, and the number that scales their product."""
+    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
+    changes: dict[str, dict[str, Any]] = {}
+    for key, tensor in load_file(folder / ADAPTER_WEIGHTS).items():
+        factor = re.fullmatch(r"base_model\.model\.(.+_proj)\.lora_([AB])\.weight", key)
+        is_plain = not any(map(config.get, ("use_rslora", "rank_pattern", "alpha_pattern")))
+        if not factor or not is_plain or f"{factor[1]}.weight" not in names:
+            raise DefscribeError(f"{folder} is not a plain LoRA adapter for this model")
+        changes.setdefault(f"{factor[1]}.weight", {})[factor[2]] = tensor.astype(np.float32)
+    return changes, config["lora_alpha"] / config["r"]
 
 
 def rotary_base(config: dict[str, Any]) -> float:
@@ -63,15 +91,18 @@ def rotary_base(config: dict[str, Any]) -> float:
 _PLAIN = (None, "default")
 
 
-def convert(source: Path, target: Path, progress: Callable[[float], None]) -> None:
+def convert(
+    source: Path, target: Path, progress: Callable[[float], None], adapter: Path | None = None
+) -> None:
     """Write the CTranslate2 model of a checkpoint, with its tokenizer.
 
     Args:
         source: A folder with config.json, tokenizer.json and safetensors weights.
         target: An empty folder for the result.
         progress: Called with the share of the layers that is done.
+        adapter: A LoRA adapter to merge in.
     """
-    checkpoint = Checkpoint(source)
+    checkpoint = Checkpoint(source, adapter)
     config = checkpoint.config
     base = rotary_base(config)
     heads = config["num_attention_heads"]

@@ -60,9 +60,13 @@ def install(model: Model, progress: Progress) -> Path:
 
 
 def _make(build: Build, progress: Progress) -> None:
+    adapter = None if isinstance(build.model, Path) else build.model.adapter
+
     def build_from(source: Path) -> None:
         with build.replacing() as target:
-            convert(source, target, lambda share: progress("Building the int8 model", share))
+            convert(
+                source, target, lambda share: progress("Building the int8 model", share), adapter
+            )
 
     if isinstance(build.model, Path):
         build_from(build.model)

@@ -6,10 +6,11 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
-from defscribe.cache import cache_folder
-from defscribe.models.catalog import Model
+from defscribe.cache import WEIGHTS, cache_folder
+from defscribe.models.catalog import ADAPTER_CONFIG, ADAPTER_WEIGHTS, Model
 
 # Raise this whenever `convert` would write something else; older builds are then made again.
 BUILD_VERSION = 1
@@ -27,9 +28,12 @@ class Build:
     def __init__(self, model: Model) -> None:
         self.model = model
         if isinstance(model, Path):
-            name = f"folder-{hashlib.sha256(bytes(model)).hexdigest()[:16]}"
+            name = f"folder-{_digest(model)}"
         else:
             name = model.repository.replace("/", "--")
+            if model.adapter:
+                is_shipped = model.adapter.parent == WEIGHTS
+                name += f"+{model.adapter.name if is_shipped else _digest(model.adapter)}"
         self._is_users = isinstance(model, Path) and (model / "model.bin").is_file()
         self.folder = Path(str(model)) if self._is_users else cache_folder() / "models" / name
 
@@ -76,9 +80,21 @@ class Build:
 
     def _inputs(self) -> list[object]:
         if not isinstance(self.model, Path):
-            return [BUILD_VERSION, self.model.revision]
+            adapter = self.model.adapter
+            paths = [adapter / ADAPTER_CONFIG, adapter / ADAPTER_WEIGHTS] if adapter else []
+            checksums = (_known_checksum(path, path.stat().st_mtime_ns) for path in paths)
+            return [BUILD_VERSION, self.model.revision, *checksums]
         paths = sorted(p for p in self.model.iterdir() if p.suffix in (".json", ".safetensors"))
         return [BUILD_VERSION, *([p.name, p.stat().st_size, p.stat().st_mtime_ns] for p in paths)]
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(bytes(path)).hexdigest()[:16]
+
+
+@lru_cache(maxsize=8)
+def _known_checksum(path: Path, modified: int) -> int:
+    return _checksum(path)
 
 
 def _checksum(path: Path) -> int:
