@@ -7,12 +7,13 @@ import * as lsp from "vscode-languageclient/node";
 
 import { type Report, showServerMessage } from "./dialogs";
 import { Failure } from "./install/failures";
-import { SET_UP, WRITE_DOCSTRING } from "./protocol";
+import { SET_UP, SET_UP_PROGRESS, WRITE_DOCSTRING } from "./protocol";
 import { serverSettings } from "./settings";
 
 /** While the model is being set up, where the server's progress goes. */
 interface Diversion {
   report?: Report;
+  token?: lsp.ProgressToken;
 }
 
 export class Connection extends lsp.LanguageClient {
@@ -96,8 +97,11 @@ function middleware(diversion: Diversion): lsp.Middleware {
       return next(command, args);
     },
     handleWorkDoneProgress: (token, progress, next) => {
-      if (!diversion.report || progress.kind === "end") next(token, progress);
-      else if (progress.message) diversion.report(progress.message, progress.percentage);
+      if (isSettingUp() && progress.kind === "begin" && progress.title === SET_UP_PROGRESS) {
+        diversion.token = token;
+      }
+      if (token !== diversion.token || progress.kind === "end") next(token, progress);
+      else if (progress.message) diversion.report?.(progress.message, progress.percentage);
     },
     workspace: {
       configuration: ({ items }) =>

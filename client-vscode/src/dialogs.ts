@@ -10,7 +10,11 @@ import { withoutLinks } from "./text";
 export type Report = (step: string, percentage?: number) => void;
 export type Command = readonly [id: string, ...args: unknown[]];
 
-export const OPEN_SETTINGS: Command = ["workbench.action.openSettings", "@ext:defscribe.defscribe"];
+// In a remote window, only the Remote tab has the settings that name a program or a model.
+export const OPEN_SETTINGS: Command = [
+  vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings",
+  { query: "@ext:defscribe.defscribe" },
+];
 
 /** Ask for consent to the downloads; the answer is undefined if the question was only closed. */
 export async function askToSetUp(): Promise<boolean | undefined> {

@@ -1,12 +1,12 @@
 /** The entry point: put the parts together and register the commands. */
 
-import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 
 import { WRITE_BODY, WRITE_DOCSTRING } from "./protocol";
 import { search } from "./search";
 import { Server } from "./server";
 import { SHOW_MENU, Status } from "./status";
+import { openExample, openWalkthrough } from "./walkthrough";
 import { writeAtCursor } from "./write";
 
 let stop: (() => Promise<void>) | undefined;
@@ -25,12 +25,11 @@ export function activate(context: vscode.ExtensionContext): void {
       const connection = await server.demand();
       if (connection) search(connection);
     },
-    "defscribe.start": async () => {
-      await server.demand();
-    },
+    "defscribe.start": () => server.setUp(),
     "defscribe.restart": () => server.restart(),
     "defscribe.showLog": () => log.show(true),
     "defscribe.openExample": () => openExample(context),
+    "defscribe.openWalkthrough": () => openWalkthrough(context),
     [SHOW_MENU]: () => status.showMenu(),
   };
   context.subscriptions.push(
@@ -44,10 +43,4 @@ export function activate(context: vscode.ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await stop?.();
-}
-
-async function openExample(context: vscode.ExtensionContext): Promise<void> {
-  const content = await readFile(context.asAbsolutePath("walkthrough/example.txt"), "utf8");
-  const document = await vscode.workspace.openTextDocument({ language: "python", content });
-  await vscode.window.showTextDocument(document, { selection: new vscode.Range(1, 4, 1, 4) });
 }

@@ -5,6 +5,8 @@ import { type Location, NotificationType, RequestType } from "vscode-languagecli
 export const WRITE_DOCSTRING = "defscribe.writeDocstring";
 export const WRITE_BODY = "defscribe.writeBody";
 export const SET_UP = "defscribe.setup";
+/** The title of the server's progress while it downloads and builds a model. */
+export const SET_UP_PROGRESS = "Setting up the model";
 
 export interface ServerStatus {
   state: "idle" | "loading" | "ready" | "working" | "error";

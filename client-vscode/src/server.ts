@@ -55,6 +55,12 @@ export class Server {
     return this.connection;
   }
 
+  /** Set up, or say that there is no need to. */
+  async setUp(): Promise<void> {
+    if (this.connection && !this.starting) void showReady();
+    else await this.demand();
+  }
+
   async restart(): Promise<void> {
     // Outside the queue, since a question may lie unanswered for ever.
     if (!(await this.hasConsent())) return;

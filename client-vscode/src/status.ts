@@ -14,10 +14,7 @@ const MENU: (vscode.QuickPickItem & { command: Command })[] = [
   { label: "$(output) Show log", command: ["defscribe.showLog"] },
   { label: "$(refresh) Restart server", command: ["defscribe.restart"] },
   { label: "$(gear) Settings", command: OPEN_SETTINGS },
-  {
-    label: "$(book) Walkthrough",
-    command: ["workbench.action.openWalkthrough", "defscribe.defscribe#start"],
-  },
+  { label: "$(book) Walkthrough", command: ["defscribe.openWalkthrough"] },
 ];
 
 export class Status implements vscode.Disposable {

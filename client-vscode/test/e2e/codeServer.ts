@@ -10,7 +10,6 @@ import { createInterface } from "node:readline";
 import { findPrograms, programFolders } from "../../src/install/programs";
 
 export const ROOT = resolve(__dirname, "../../..");
-const VERSION = "4.114";
 const PASSED_ON = /^(HF_HUB_.*|HF_ENDPOINT|PIP_.*|UV_.*|.*(CERT|CA_BUNDLE).*|.*_PROXY|LANG)$/i;
 
 export function program(name: RegExp, advice: string): string {
@@ -19,20 +18,19 @@ export function program(name: RegExp, advice: string): string {
   return found;
 }
 
-function installed(): string {
-  if (process.env.CODE_SERVER) return process.env.CODE_SERVER;
+/** Return the folder into which a package from conda-forge is installed, on first use. */
+function fromCondaForge(name: string, version: string, ...options: string[]): string {
   const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache");
-  const prefix = join(cache, "defscribe-tests", `code-server-${VERSION}`);
+  const prefix = join(cache, "defscribe-tests", `${name}-${version}`);
   const done = join(prefix, "complete");
   if (!fs.existsSync(done)) {
-    const micromamba = program(/^micromamba$/, "micromamba on PATH, or CODE_SERVER to be set");
+    const micromamba = program(/^micromamba$/, "micromamba on PATH");
     fs.rmSync(prefix, { recursive: true, force: true });
-    const channel = ["--override-channels", "-c", "conda-forge"];
-    const create = ["create", "-y", "-q", "-p", prefix, ...channel, `code-server=${VERSION}`];
-    execFileSync(micromamba, create, { stdio: "inherit" });
+    const create = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge"];
+    execFileSync(micromamba, [...create, ...options, `${name}=${version}`], { stdio: "inherit" });
     fs.writeFileSync(done, "");
   }
-  return join(prefix, "bin/code-server");
+  return prefix;
 }
 
 export class CodeServer {
@@ -43,7 +41,7 @@ export class CodeServer {
 
   /** Install the extension, start, and return the address. */
   async start(): Promise<string> {
-    const command = installed();
+    const command = join(fromCondaForge("code-server", "4.114"), "bin/code-server");
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
       // conda-forge's launcher takes its Node from PATH.
@@ -66,7 +64,9 @@ export class CodeServer {
       stdio: ["ignore", "pipe", "ignore"],
     });
     this.child = child;
-    process.once("exit", () => this.kill());
+    process.once("exit", () => {
+      if (this.kill()) fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    });
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
     return new Promise((resolve, reject) => {
       createInterface({ input: child.stdout }).on("line", (line) => {
@@ -77,13 +77,38 @@ export class CodeServer {
     });
   }
 
-  /** Replace the user's settings. Those always there only quieten VS Code's own start. */
+  /** Add Microsoft's Python extension, whose language server is Jedi, for windows opened later. */
+  addPythonExtension(): void {
+    const version = "2023.14.0";
+    const prefix = fromCondaForge("vscode-python", version, "--no-deps");
+    const path = join(prefix, `share/code-server/extensions/ms-python.python-${version}`);
+    // conda-forge's build leaves Jedi out.
+    const jedi = join(path, "pythonFiles/lib/jedilsp");
+    if (!fs.existsSync(jedi)) {
+      const install = ["install", "--quiet", "--target", jedi, "jedi-language-server==0.41.4"];
+      execFileSync(program(/^python3$/, "python3 on PATH"), ["-m", "pip", ...install], {
+        stdio: "pipe",
+      });
+    }
+    const list = join(this.home, "ext/extensions.json");
+    const installed = JSON.parse(fs.readFileSync(list, "utf8")) as unknown[];
+    const added = {
+      identifier: { id: "ms-python.python" },
+      version,
+      location: { scheme: "file", path },
+    };
+    fs.writeFileSync(list, JSON.stringify([...installed, added]));
+  }
+
+  /** Replace the user's settings. Those always there only quieten VS Code itself. */
   configure(settings: Record<string, unknown>): void {
     const quiet = {
       "chat.disableAIFeatures": true,
       "extensions.ignoreRecommendations": true,
       "files.autoSave": "off",
       "editor.minimap.enabled": false,
+      "python.experiments.enabled": false,
+      "python.languageServer": "Jedi",
       "telemetry.telemetryLevel": "off",
       "workbench.colorTheme": "Dark Modern",
       "workbench.secondarySideBar.defaultVisibility": "hidden",

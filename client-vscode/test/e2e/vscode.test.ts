@@ -4,6 +4,7 @@
  */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -129,7 +130,8 @@ test("the set-up can be cancelled, and resumes without a second question", async
 
 feature("the example works in an untitled buffer", async () => {
   await code.answer("defscribe is ready", "Try an example");
-  const example = await code.expectText(/def average/);
+  const example = fs.readFileSync(join(ROOT, "client-vscode/walkthrough/example.txt"), "utf8");
+  await code.expectText(example);
   await code.press("Shift+Alt+W");
   await code.expectText(/Args:\n +values [^]*Raises:\n +ValueError: /);
   await code.screenshot("example");
@@ -149,6 +151,48 @@ feature("a hover shows a docstring, and its link inserts it", async () => {
   assert.ok(text.includes(`"""${start}`), `"${start}" is what was inserted`);
   await code.press("Control+z");
   await code.expectText(/-> Inventory:\n +inventory = /);
+});
+
+feature("search lists the server's hits in its order, as plain text, and opens one", async () => {
+  const names = () =>
+    code.rows.locator(".quick-input-list-row:first-child .label-name").allInnerTexts();
+  const box = code.page.locator(".quick-input-box input");
+  await code.openFile("scale.py");
+  host.folder("shop", { "bell.py": 'def ring():\n    """Sound the $(bell) alarm."""\n' });
+  await code.command("defscribe: Search code by description");
+  await code.page.getByPlaceholder("What does the function do?").waitFor();
+  const ask = async (query: string, check: () => Promise<void>) =>
+    eventually(async () => {
+      await box.clear();
+      await box.fill(query);
+      await eventually(check, 3000);
+    }, 30_000);
+
+  await ask("sound the alarm", async () => assert.equal((await names())[0], "ring"));
+  assert.match(await code.rows.first().innerText(), /Sound the \$.?\(bell\) alarm/);
+  assert.equal(await code.rows.locator(".codicon-bell").count(), 0);
+
+  // Several names hold this word, which is when VS Code would sort them its own way.
+  await ask("inventory", async () => {
+    const program = join(host.storage, "environment/bin/defscribe");
+    const options = { cwd: project, env: { HOME: host.home }, encoding: "utf8" } as const;
+    const json = execFileSync(program, ["search", "inventory", "--json", "--top", "4"], options);
+    const best = (JSON.parse(json) as { name: string }[]).map(({ name }) => name);
+    assert.deepEqual((await names()).slice(0, 4), best);
+  });
+
+  await box.clear();
+  await box.pressSequentially("read the stock from a csv file", { delay: 20 });
+  await eventually(async () => assert.equal((await names())[0], "load_inventory"), 30_000);
+  await code.page.locator(".quick-input-progress.active").waitFor({ state: "hidden" });
+  await code.screenshot("search");
+  await code.press("Enter");
+  await code.page.locator(".tab.active", { hasText: "inventory.py" }).waitFor();
+  const line = INVENTORY.split("\n").findIndex((text) => text.startsWith("def load_inventory"));
+  await code.page
+    .locator(".statusbar")
+    .getByText(`Ln ${line + 1}, Col 5`)
+    .waitFor();
 });
 
 feature("the light bulb writes a docstring, and one undo reverts it", async () => {
@@ -206,7 +250,7 @@ feature("opening quotes bring ghost text, and no list item beside it", async () 
 
   await code.press("Control+z", "Control+Space");
   const list = code.page.locator(".suggest-widget.visible");
-  await list.getByText(/^(No suggestions\.|factor)$/).waitFor();
+  await list.locator(".monaco-list-row").first().waitFor();
   assert.doesNotMatch(await list.innerText(), /defscribe/);
   await code.press("Escape");
   await code.command("File: Revert File");
@@ -318,7 +362,8 @@ feature("the settings page and the walkthrough open from the status item", async
   await code.rows.getByText("Settings").click();
   await code.page.getByText("The style of the docstrings that are written.").waitFor();
   await code.screenshot("settings");
-  await code.command("View: Close Editor");
+  await code.page.getByText("9 Settings Found").first().waitFor();
+  await code.press("Escape", "Escape");
   await code.openFile("scale.py");
   await code.status.click();
   await code.rows.getByText("Walkthrough").click();
@@ -389,6 +434,28 @@ feature("an untrusted workspace is served, and none of its programs run", async 
   await code.openFile("scale.py");
   await documentScale(GOOGLE);
   assert.ok(!fs.existsSync(mark));
+});
+
+feature("beside the Python extension, nothing is shown twice", async () => {
+  host.addPythonExtension();
+  const files = {
+    "both.py": `${STUB}    return 0\n\n\n${SCALE}\n\ncircle_area(1)\nscale([], 2)\n`,
+  };
+  await code.open("folder", host.folder("beside", files), true);
+  await code.openFile("both.py");
+  const hoverAt = async (line: string, awaited: RegExp[]) =>
+    eventually(async () => {
+      await code.goTo(line);
+      await code.press("Escape", "Home", "ArrowRight", "Control+k", "Control+i");
+      for (const text of awaited) await code.hover.getByText(text).waitFor({ timeout: 15_000 });
+      return code.hover.innerText();
+    });
+
+  const undocumented = await hoverAt("scale([]", [/Generated by defscribe/, /def\sscale/]);
+  assert.equal(undocumented.match(/def\sscale/g)?.length, 1);
+  await code.screenshot("beside-python");
+  const documented = await hoverAt("circle_area(1)", [/area.of.a.circle/]);
+  assert.doesNotMatch(documented, /defscribe/);
 });
 
 feature("the server logged no fault of its own", () => {

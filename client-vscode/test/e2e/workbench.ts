@@ -9,7 +9,7 @@ import { type Browser, chromium, type Locator, type Page } from "playwright-core
 import { program, ROOT } from "./codeServer";
 
 export const RESULTS = join(ROOT, "client-vscode/.test");
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 90_000;
 
 /** Repeat a check until it passes, and fail with its last error if it never does. */
 export async function eventually<T>(check: () => Promise<T> | T, ms = PATIENCE_MS): Promise<T> {
@@ -46,6 +46,10 @@ export class Workbench {
     );
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
+    // Drawn without a GPU, a spinner takes much of the processor time that the model needs.
+    page.on("load", () => {
+      page.addStyleTag({ content: "* { animation: none !important }" }).catch(() => undefined);
+    });
     page.on("dialog", (dialog) => void dialog.accept());
     return new Workbench(browser, page, origin);
   }
@@ -55,7 +59,7 @@ export class Workbench {
   }
 
   get editor(): Locator {
-    return this.page.locator(".part.editor .monaco-editor.focused");
+    return this.page.locator(":is(.part.editor, .notebook-editor) .monaco-editor.focused");
   }
 
   get hover(): Locator {
@@ -79,7 +83,11 @@ export class Workbench {
   }
 
   async open(kind: "folder" | "workspace", path: string, trusted: boolean): Promise<void> {
-    await this.page.goto(`${this.origin}/?${kind}=${encodeURIComponent(path)}`);
+    // On its first visit, code-server may show a workspace file with none of its folders.
+    await eventually(async () => {
+      await this.page.goto(`${this.origin}/?${kind}=${encodeURIComponent(path)}`);
+      await this.page.locator(".explorer-item").first().waitFor({ timeout: 15_000 });
+    });
     await this.page.getByRole("button", { name: trusted ? /^Yes, I trust/ : /^No, I don/ }).click();
   }
 
@@ -120,7 +128,7 @@ export class Workbench {
       .locator(".view-lines > .view-line")
       .evaluateAll((elements) =>
         elements
-          .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+          .sort((a, b) => parseInt(a.style.top) - parseInt(b.style.top))
           .map((element) => element.textContent),
       );
     return lines.join("\n").replaceAll("\u00a0", " ");
