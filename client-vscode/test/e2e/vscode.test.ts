@@ -198,6 +198,8 @@ feature("search lists the server's hits in its order, as plain text, and opens o
 feature("the light bulb writes a docstring, and one undo reverts it", async () => {
   await code.openFile("scale.py");
   await code.goTo("return");
+  // Soon after the cursor moves, VS Code lists the actions again and voids the earlier list.
+  await code.page.waitForTimeout(2000);
   await code.editor.locator(".lightBulbWidget, .codicon-gutter-lightbulb").first().click();
   const action = code.page.locator(".action-widget").getByText("Write docstring");
   await action.waitFor();
