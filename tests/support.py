@@ -7,11 +7,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from defscribe.docstrings.model import outline
-from defscribe.features.docstring import docstring_edits
+from defscribe.features.docstring import docstring_edits, slots_for
 from defscribe.models.decoding import Completion
 from defscribe.settings import Settings
-from defscribe.syntax.facts import facts_of
 from defscribe.syntax.module import Module
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -47,12 +45,16 @@ def last_function(text):
     return module, module.functions[-1]
 
 
-def documented(text, prose="Text.", name=None, **settings):
+def documented(text, prose="Text.", name=None, convert=False, **settings):
     """Return a text after a docstring, with the same prose everywhere, went into a function."""
     module, function = last_function(text)
     function = module.named(name) if name else function
-    docstring = tuple(replace(entry, text=prose) for entry in outline(facts_of(function)))
-    return module.edited(docstring_edits(module, function, docstring, Settings(**settings)))
+    docstring = tuple(
+        replace(entry, text=prose) for entry in slots_for(module, function, Settings(**settings))
+    )
+    return module.edited(
+        docstring_edits(module, function, docstring, Settings(**settings), convert)
+    )
 
 
 def defscribe(*arguments, cwd=None, **environment):

@@ -13,6 +13,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 Json = dict[str, Any]
 
@@ -121,12 +123,18 @@ class Editor:
 
     async def act(self, uri: str, position: Json, kind: str) -> Any:
         """Pick the code action of a kind and run its command."""
-        [action] = await self.actions(uri, position, [kind])
+        [action] = [a for a in await self.actions(uri, position, [kind]) if a["kind"] == kind]
         return await self.request("workspace/executeCommand", action["command"])
 
     def sent(self, method: str) -> list[Any]:
         """Return the parameters of each message of one method that the server sent."""
         return [message.get("params") for message in self.received if message["method"] == method]
+
+    def progress(self, title: str) -> list[Json]:
+        """Return the reports, each with its token, of work whose title starts a certain way."""
+        reports = [{"token": each["token"], **each["value"]} for each in self.sent("$/progress")]
+        tokens = {each["token"] for each in reports if each.get("title", "").startswith(title)}
+        return [each for each in reports if each["token"] in tokens]
 
     def _offset(self, uri: str, position: Json) -> int:
         text = self.texts[uri]
@@ -170,9 +178,12 @@ class Editor:
                 changes = request["params"]["edit"]["documentChanges"]
                 documents = [change["textDocument"] for change in changes]
                 if any(
-                    each["version"] not in (None, self._versions[each["uri"]]) for each in documents
+                    each["version"] not in (None, self._versions.get(each["uri"]))
+                    for each in documents
                 ):
                     return {"applied": False, "failureReason": "another version"}
+                for uri in {each["uri"] for each in documents} - self.texts.keys():
+                    self.open(uri, Path(url2pathname(urlparse(uri).path)).read_bytes().decode())
                 for change in changes:
                     self.apply(change["textDocument"]["uri"], change["edits"])
                 return {"applied": True}

@@ -28,21 +28,21 @@ class PythonFile:
         self._data = path.read_bytes()
         try:
             lines = iter(self._data.splitlines(keepends=True))
-            self._encoding = tokenize.detect_encoding(lambda: next(lines, b""))[0]
-            text = self._data.decode(self._encoding)
+            self.encoding = tokenize.detect_encoding(lambda: next(lines, b""))[0]
+            text = self._data.decode(self.encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise DefscribeError(
                 f"Python cannot read this as text ({error}); save it as UTF-8"
             ) from error
         if "\0" in text:
             raise DefscribeError("this is not Python source: it has null bytes; save it as UTF-8")
-        if text.encode(self._encoding) != self._data:
-            raise DefscribeError(f"writing it as {self._encoding} again would change other bytes")
+        if text.encode(self.encoding) != self._data:
+            raise DefscribeError(f"writing it as {self.encoding} again would change other bytes")
         self.module = Module(text)
 
     def diff(self, text: str, name: str) -> bytes:
         """Return the unified diff to a new text, in the file's own bytes so that it applies."""
-        old, new = (io.BytesIO(d).readlines() for d in (self._data, text.encode(self._encoding)))
+        old, new = (io.BytesIO(d).readlines() for d in (self._data, text.encode(self.encoding)))
         label = os.fsencode(name) + b"\t" * (" " in name)
         lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + label, b"b/" + label)
         return b"".join(re.sub(rb"(?<!\n)\Z", _NO_NEWLINE, line) for line in lines)
@@ -53,7 +53,7 @@ class PythonFile:
         Raises:
             DefscribeError: If it is read-only or was changed since it was read.
         """
-        path, data = self.path.resolve(), text.encode(self._encoding)
+        path, data = self.path.resolve(), text.encode(self.encoding)
         status = path.stat()
         if not os.access(path, os.W_OK) or not status.st_mode & 0o222:
             raise DefscribeError("the file is read-only, so it was not changed")

@@ -32,6 +32,10 @@ class Settings:
         hover: Whether hovers are generated.
         completion: Whether docstrings are completed.
         index: Whether the workspace is indexed, for search and for the prompts.
+        diagnostics: Whether stale docstrings are marked.
+        trusted: Whether the editor trusts the workspace; if not, examples are never run.
+        project_init_in_class: Whether the project's other files tell of `__init__`'s parameters in
+            the class's docstring.
     """
 
     style: str | None = None
@@ -42,6 +46,9 @@ class Settings:
     hover: bool = True
     completion: bool = True
     index: bool = True
+    diagnostics: bool = True
+    trusted: bool = True
+    project_init_in_class: bool = False
 
 
 def _is_line_length(value: object) -> bool:
@@ -57,9 +64,11 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "hover": _SWITCH,
     "completion": _SWITCH,
     "index": _SWITCH,
+    "diagnostics": _SWITCH,
+    "trusted": _SWITCH,
 }
 _SPELLINGS = {"line-length": "line_length", "lineLength": "line_length"}
-_USER_ONLY = {"model"}
+_USER_ONLY = {"model", "trusted"}
 
 # Where other tools keep the same choices, the most specific first.
 _LINE_LENGTHS = (

@@ -40,7 +40,7 @@ def test_the_diff_applies_and_is_what_write_does(tmp_path, data):
 
 @pytest.mark.parametrize(
     ("arguments", "count"),
-    [(["m.py"], 2), (["m.py", "--all"], 4), (["m.py::_private.nested", "m.py::C"], 2)],
+    [(["m.py"], 4), (["m.py", "--all"], 6), (["m.py::_private.nested", "m.py::C"], 3)],
 )
 def test_what_a_target_covers(tmp_path, arguments, count):
     (tmp_path / "m.py").write_text(MIXED)

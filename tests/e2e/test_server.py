@@ -33,10 +33,9 @@ async def until(condition):
 
 async def start_command(editor, uri, command):
     """Send a command, and return once its progress shows."""
-    shown = len(editor.sent("$/progress"))
     params = {"command": f"defscribe.{command}", "arguments": [{"uri": uri, "position": TOP}]}
     sent = editor.send("workspace/executeCommand", params)
-    await until(lambda: editor.sent("$/progress")[shown:])
+    await until(lambda: editor.progress("Write"))
     return sent
 
 
@@ -50,7 +49,7 @@ async def test_actions_are_listed_without_the_model(editor, uri):
         for line, only in [(0, None), (1, ["refactor"]), (4, None), (0, ["quickfix"])]
     ]
     both = ["refactor.rewrite.docstring", "refactor.rewrite.body"]
-    assert kinds == [both, both[1:], [], []]
+    assert kinds == [[*both, "source.docstrings"], both, ["source.docstrings"], []]
     assert psutil.Process(editor.process.pid).memory_info().rss < 250e6
 
 
@@ -64,7 +63,7 @@ async def test_write_docstring_follows_the_editors_settings(start, uri, style, m
     assert await editor.act(uri, TOP, "refactor.rewrite.docstring")
     assert "area" in docstring_in(editor.texts[uri]).splitlines()[0].lower()
     assert mark in docstring_in(editor.texts[uri])
-    assert [each["value"]["kind"] for each in editor.sent("$/progress")] == ["begin", "end"]
+    assert [each["kind"] for each in editor.progress("Write docstring")] == ["begin", "end"]
 
 
 async def test_write_body_adds_the_import_and_the_code_works(editor, uri):
@@ -156,7 +155,7 @@ async def test_a_cancelled_command_never_edits(editor, uri, by_progress):
     assert not result.done()
     if by_progress:
         editor.notify(
-            "window/workDoneProgress/cancel", {"token": editor.sent("$/progress")[0]["token"]}
+            "window/workDoneProgress/cancel", {"token": editor.progress("Write")[0]["token"]}
         )
     else:
         editor.notify("$/cancelRequest", {"id": number})

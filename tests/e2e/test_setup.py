@@ -124,9 +124,11 @@ async def test_cancelling_the_download_leaves_no_process(start, hub, fresh):
     _, result = editor.send("workspace/executeCommand", {"command": "defscribe.setup"})
     assert await asyncio.to_thread(hub.halfway.wait, 60)
     editor.notify(
-        "window/workDoneProgress/cancel", {"token": editor.sent("$/progress")[0]["token"]}
+        "window/workDoneProgress/cancel", {"token": editor.progress("Setting up")[0]["token"]}
     )
     assert "not set up" in (await result)["error"]
-    assert psutil.Process(editor.process.pid).children() == []
+    assert not [
+        c for c in psutil.Process(editor.process.pid).children() if "install" in c.cmdline()
+    ]
     hub.go_on.set()
     assert await editor.request("workspace/executeCommand", {"command": "defscribe.setup"}) == {}

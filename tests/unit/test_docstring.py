@@ -136,10 +136,10 @@ def test_no_text_can_break_out_of_the_string(prose, default, style, other):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ('def f():\n    "Mine."\n', "already"),
+        ('def f():\n    "Mine."\n', "nothing to add"),
         ("def f(a,\n", "unfinished"),
         ("def f(a)\n", "unfinished"),
     ],
 )
 def test_what_is_left_alone(text, reason):
-    assert reason in why_no_docstring(last_function(text)[1])
+    assert reason in why_no_docstring(*last_function(text))

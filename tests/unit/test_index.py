@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from defscribe.features.imported import find_imported
+from defscribe.features.imported import Imports
 from defscribe.features.neighbours import body_neighbour, docstring_neighbour
 from defscribe.features.prose import describe
 from defscribe.index.catalogue import Catalogue
@@ -114,7 +114,7 @@ def test_the_neighbour_and_the_projects_style(catalogue):
     assert (
         docstring_neighbour(catalogue, "new.py", last_function("def sine(x): return x")[1]) is None
     )
-    assert catalogue.usual_style() == "numpy"
+    assert catalogue.habits() == {"numpy": 1}
 
 
 def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
@@ -146,7 +146,5 @@ def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
 def test_imports_are_followed(catalogue, root, marked, name):
     text, offset = cursor(marked)
     targets = reference_at(Module(text), offset).meaning
-    found = find_imported(
-        catalogue, lambda path: PythonFile(path).module, root / "shop/new.py", targets
-    )
+    found = Imports(catalogue.paths_ending, {}).find(root / "shop/new.py", targets)
     assert (found and found[2].qualified_name) == name

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
-from defscribe.features.neighbours import with_project_style
+from defscribe.features.neighbours import with_project_habits
 from defscribe.index.catalogue import Catalogue
 from defscribe.models.neighbour import Neighbour
 from defscribe.python_file import PythonFile
@@ -41,7 +41,7 @@ class Context:
                 self._catalogues[is_inside].refresh(_READING_SECONDS)
             self._current = self._catalogues[is_inside]
             self._current.overlay({self._path: file.module.text})
-            return with_project_style(settings, self._current)
+            return with_project_habits(settings, self._current)
         return settings
 
     def neighbour(

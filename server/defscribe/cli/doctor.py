@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from defscribe.cache import cache_folder
-from defscribe.cli.setup import settings_from
+from defscribe.cli.terminal import settings_from
 from defscribe.errors import DefscribeError
 from defscribe.features.prose import describe
 from defscribe.models.catalog import find_model

@@ -1,185 +1,124 @@
-"""The `doc` and `body` commands: generate for each function, then show or write each file."""
+"""What `doc` and `body` share: find the work, do it file by file, and show or write each file."""
 
 import sys
-from abc import ABC, abstractmethod
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from tqdm import tqdm
 
 from defscribe.cli.context import Context
-from defscribe.cli.setup import ready_build, settings_from
-from defscribe.cli.targets import Target, find_named, find_targets, is_public
+from defscribe.cli.setup import ready_build
+from defscribe.cli.targets import Run, Target
 from defscribe.cli.terminal import shown_path
-from defscribe.errors import DefscribeError, UnusableOutputError
-from defscribe.features.body import body_edits, why_no_body, write_body
-from defscribe.features.docstring import docstring_edits, why_no_docstring
+from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
 from defscribe.features.imports import import_edits
-from defscribe.features.neighbours import body_neighbour, docstring_neighbour
-from defscribe.features.prose import describe
 from defscribe.features.verify import verified_text
 from defscribe.models.decoding import Decoder
 from defscribe.models.runner import Runner
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
-from defscribe.syntax.definitions import Definition
-from defscribe.syntax.module import SECONDARY, Module
 from defscribe.syntax.text import Edit
 
-# The edits within one function, and the imports that the file needs for them.
-Change = tuple[list[Edit], tuple[str, ...]]
+T = TypeVar("T")
 
 
-def doc(arguments: Namespace) -> int:
-    """Write missing docstrings."""
-    return _Docstrings(arguments).run()
+@dataclass(frozen=True)
+class Change:
+    """The edits for one definition, the imports that they need, and what to tell the user."""
+
+    edits: list[Edit]
+    imports: tuple[str, ...] = ()
+    note: str = ""
 
 
-def body(arguments: Namespace) -> int:
-    """Write the bodies of stubs."""
-    return _Bodies(arguments).run()
+@dataclass
+class Workbench:
+    """What a job has to hand.
+
+    Attributes:
+        settings: Those of the current file, with the project's style.
+        context: The index, turned to that file.
+    """
+
+    settings: Settings
+    context: Context
+    _runner: Runner = field(repr=False)
+
+    def on_model(self, work: Callable[[Decoder], T]) -> T:
+        """Return the result of some work on the model, which is set up on first use."""
+        return self._runner.submit(ready_build(self.settings), self.settings.device, work).result()
 
 
-class _Command(ABC):
-    noun: tuple[str, str]
+@dataclass(frozen=True)
+class Job:
+    """One thing to write, and the line to name in a message about it."""
 
-    def __init__(self, arguments: Namespace) -> None:
-        self.arguments = arguments
-        self.context = Context(arguments.root or Path.cwd())
-        self._failed = False
-        self._written = 0
+    line: int
+    do: Callable[[Workbench], Change]
 
-    @abstractmethod
-    def why_not(self, function: Definition) -> str | None:
-        """Say why a function is passed over."""
 
-    @abstractmethod
-    def covers(self, function: Definition) -> bool:
-        """Tell whether naming a file or class means this function too."""
+Planner = Callable[[Run, Target, PythonFile, Settings], Iterator[Job]]
 
-    @abstractmethod
-    def change(
-        self, module: Module, function: Definition, settings: Settings, model: Decoder
-    ) -> Change:
-        """Generate for one function."""
 
-    def run(self) -> int:
-        """Go through every target, and return the exit status."""
-        settings_from(self.arguments)
-        with closing(Runner()) as runner, closing(self.context):
-            for target in find_targets(self.arguments.targets, self.arguments.root, self._complain):
-                try:
-                    file = PythonFile(target.path)
-                    functions = sorted(
-                        set(self._chosen(file.module, target)), key=lambda f: f.start
-                    )
-                    settings = settings_from(self.arguments, target.path.resolve().parent)
-                except (DefscribeError, OSError) as error:
-                    self._complain(f"{target.path}: {getattr(error, 'strerror', None) or error}")
-                    continue
-                if changes := list(self._changes(runner, file, functions, settings)):
-                    self._deliver(file, changes)
-        count = f"{self._written} {self.noun[self._written != 1]}"
-        if self._written:
-            _say(f"wrote {count}" if self.arguments.write else f"{count} shown; --write applies")
-        elif not self._failed:
-            _say("nothing to write")
-        return 2 if self._failed else 0
+def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str]) -> int:
+    """Do the jobs of every target, and return the exit status.
 
-    def _chosen(self, module: Module, target: Target) -> Iterator[Definition]:
-        classes = []
-        for name in target.names:
-            try:
-                named = find_named(module, name)
-            except DefscribeError as error:
-                self._complain(f"{target.path}: {error}")
-                continue
-            if named.is_class:
-                classes.append(named)
-            elif reason := self.why_not(named):
-                tell = _say if named.node else self._complain
-                tell(f"{target.path}:{named.line}: {reason}")
-            else:
-                yield named
-        for function in module.functions:
-            if (target.whole or function.parent in classes) and self.covers(function):
-                if not (reason := self.why_not(function)):
-                    yield function
-                elif not function.node:
-                    self._complain(f"{target.path}:{function.line}: {reason}")
+    Each file is finished before the next begins, so an interrupted run keeps what it has done.
+    """
+    run, written = Run(arguments), 0
+    counts = [(each[0], len(list(plan(run, *each)))) for each in run.files()]
+    total = sum(count for _, count in counts)
+    with (
+        closing(Context(arguments.root or Path.cwd())) as context,
+        closing(Runner()) as runner,
+        tqdm(total=total, leave=False, disable=None if total > 1 else True, unit=noun[0]) as bar,
+    ):
+        # Files are read again, so that a large project is never all in memory, nor out of date.
+        for target, file, settings in run.files([each for each, count in counts if count]):
+            bar.set_description(file.path.name)
+            bench, changes = Workbench(context.enter(file, settings), context, runner), []
+            for job in list(plan(run, target, file, bench.settings)):
+                changes += _do(run, job, bench, f"{file.path}:{job.line}")
+                bar.update()
+            if changes and _deliver(run, file, changes):
+                written += len(changes)
+    count = f"{written} {noun[written != 1]}"
+    if written:
+        run.say(f"wrote {count}" if arguments.write else f"{count} shown; --write applies")
+    elif not run.has_failed:
+        run.say("nothing to write")
+    return 2 if run.has_failed else 0
 
-    def _changes(
-        self, runner: Runner, file: PythonFile, functions: list[Definition], settings: Settings
-    ) -> Iterator[Change]:
-        if not functions:
-            return
-        build = ready_build(settings)
-        settings = self.context.enter(file, settings)
-        for function in tqdm(functions, str(file.path), leave=False, disable=None, unit="def"):
-            work = partial(self.change, file.module, function, settings)
-            try:
-                yield runner.submit(build, settings.device, work).result()
-            except UnusableOutputError as error:
-                self._complain(f"{file.path}:{function.line}: {error}")
 
-    def _deliver(self, file: PythonFile, changes: list[Change]) -> None:
-        edits = import_edits(file.module, (line for _, imports in changes for line in imports))
-        edits += [edit for own, _ in changes for edit in own]
-        try:
-            text = verified_text(file.module, edits)
-            if self.arguments.write:
-                file.write(text)
-        except (DefscribeError, OSError) as error:
-            self._complain(f"{file.path}: {getattr(error, 'strerror', None) or error}")
-            return
-        self._written += len(changes)
+def _do(run: Run, job: Job, bench: Workbench, place: str) -> list[Change]:
+    try:
+        change = job.do(bench)
+    except LeftAloneError as error:
+        run.say(f"{place}: {error}")
+        return []
+    except UnusableOutputError as error:
+        run.complain(f"{place}: {error}")
+        return []
+    if change.note:
+        run.say(f"{place}: {change.note}")
+    return [change] if change.edits else []
+
+
+def _deliver(run: Run, file: PythonFile, changes: list[Change]) -> bool:
+    edits = import_edits(file.module, (line for each in changes for line in each.imports))
+    edits += [edit for each in changes for edit in each.edits]
+    try:
+        text = verified_text(file.module, edits)
+        if run.arguments.write:
+            file.write(text)
+    except (DefscribeError, OSError) as error:
+        run.complain(f"{file.path}: {getattr(error, 'strerror', None) or error}")
+        return False
+    with tqdm.external_write_mode():
         sys.stdout.buffer.write(file.diff(text, shown_path(file.path).lstrip("/")))
         sys.stdout.flush()
-
-    def _complain(self, message: str) -> None:
-        self._failed = True
-        _say(message)
-
-
-class _Docstrings(_Command):
-    noun = ("docstring", "docstrings")
-
-    def why_not(self, function: Definition) -> str | None:
-        return why_no_docstring(function)
-
-    def covers(self, function: Definition) -> bool:
-        is_wanted = self.arguments.all or is_public(function)
-        return is_wanted and not function.decorator_names & SECONDARY
-
-    def change(
-        self, module: Module, function: Definition, settings: Settings, model: Decoder
-    ) -> Change:
-        neighbour = self.context.neighbour(docstring_neighbour, function)
-        return docstring_edits(
-            module, function, describe(module, function, model, neighbour), settings
-        ), ()
-
-
-class _Bodies(_Command):
-    noun = ("body", "bodies")
-
-    def why_not(self, function: Definition) -> str | None:
-        return why_no_body(function)
-
-    def covers(self, function: Definition) -> bool:
-        return True
-
-    def change(
-        self, module: Module, function: Definition, settings: Settings, model: Decoder
-    ) -> Change:
-        candidate = write_body(
-            module, function, model, self.context.neighbour(body_neighbour, function)
-        )
-        return body_edits(module, function, candidate), candidate.imports
-
-
-def _say(message: str) -> None:
-    tqdm.write(f"defscribe: {message}", file=sys.stderr)
+    return True

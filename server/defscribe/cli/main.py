@@ -16,7 +16,10 @@ _TARGET_HELP = "a folder, a file, or file.py::Class.method"
 
 def main() -> int:
     """Run the command line. The status is 0 when all is done, and 2 after any error."""
-    arguments = _parser().parse_args()
+    parser = _parser()
+    arguments = parser.parse_args()
+    if arguments.handler.endswith(":check") and arguments.write:
+        parser.error("--check changes nothing, so it does not go with --write")
     logging.basicConfig(format="defscribe: %(message)s")
     logging.getLogger("defscribe").setLevel(logging.INFO)
     # NumPy's idle threads would take cores from the model's.
@@ -70,8 +73,8 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument("--root", type=_folder, help="the workspace (default: this folder)")
         return added
 
-    doc = command("doc", "edit:doc", "write missing docstrings")
-    body = command("body", "edit:body", "write the bodies of stubs")
+    doc = command("doc", "doc:doc", "write, update or check docstrings")
+    body = command("body", "body:body", "write the bodies of stubs")
     for each in (doc, body):
         each.add_argument("targets", nargs="+", metavar="TARGET", help=_TARGET_HELP)
         each.add_argument("--write", action="store_true", help="change the files, too")
@@ -82,8 +85,22 @@ def _parser() -> argparse.ArgumentParser:
             default=None,
             help="ignore the other files",
         )
-    doc.add_argument("--all", action="store_true", help="also private and nested functions")
-    doc.add_argument("--style", choices=STYLES, help="default: the file's own, else google")
+    doc.add_argument("--update", action="store_true", help="also mend docstrings that are there")
+    doc.add_argument(
+        "--check",
+        dest="handler",
+        action="store_const",
+        const="defscribe.cli.check:check",
+        default="defscribe.cli.doc:doc",
+        help="only report missing and stale ones, with no model",
+    )
+    body.add_argument(
+        "--run-examples",
+        action="store_true",
+        help="run the docstring's >>> examples on the generated code, to choose a body",
+    )
+    doc.add_argument("--all", action="store_true", help="also private and nested ones")
+    doc.add_argument("--style", choices=STYLES, help="with --update, also converts to it")
     doc.add_argument("--line-length", type=int, metavar="N", help="default: the project's own")
     search = command("search", "search:search", "find code by a question in plain English")
     search.add_argument("query", nargs="+", metavar="QUERY")

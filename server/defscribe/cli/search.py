@@ -6,8 +6,7 @@ from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
-from defscribe.cli.setup import settings_from
-from defscribe.cli.terminal import TerminalProgress, printable, shown_path
+from defscribe.cli.terminal import TerminalProgress, printable, settings_from, shown_path
 from defscribe.errors import DefscribeError
 from defscribe.index.catalogue import Catalogue
 from defscribe.index.indexing import index_fully

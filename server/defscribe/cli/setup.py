@@ -2,20 +2,11 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from defscribe.cli.terminal import TerminalProgress
+from defscribe.cli.terminal import TerminalProgress, settings_from
 from defscribe.models.catalog import find_model
 from defscribe.models.store import Build
-from defscribe.settings import Settings, settings_for
-
-
-def settings_from(arguments: Namespace, folder: Path | None = None) -> Settings:
-    """Return the settings for the files in a folder, or for the workspace."""
-    flags = {
-        key: getattr(arguments, key) for key in ("style", "line_length", "model", "device", "index")
-    }
-    return settings_for(folder or arguments.root or Path.cwd(), flags, "the command line")
+from defscribe.settings import Settings
 
 
 def setup(arguments: Namespace) -> int:

@@ -1,11 +1,21 @@
-"""Turn TARGET arguments into files and the functions in them."""
+"""Turn TARGET arguments into files and the definitions in them."""
 
 import difflib
-from collections.abc import Callable, Iterable
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
+from tqdm import tqdm
+
+from defscribe.cli.terminal import printable, settings_from
 from defscribe.errors import DefscribeError
+from defscribe.features.coverage import Follow
+from defscribe.features.imported import SourceTree
+from defscribe.python_file import PythonFile
+from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 from defscribe.workspace import python_files
@@ -25,49 +35,89 @@ class Target:
     whole: bool = False
     names: list[str] = field(default_factory=list)
 
-
-def find_targets(
-    arguments: Iterable[str], root: Path | None, complain: Callable[[str], None]
-) -> list[Target]:
-    """Return one target for each file, however often and by whatever path it was named."""
-    targets: dict[Path, Target] = {}
-    for argument in arguments:
-        given, _, name = argument.partition("::")
-        path = Path(given)
-        if root and not path.exists():
-            path = root / given
-        if not (path.is_file() or path.is_dir()):
-            complain(f"{given}: no such file or folder")
-        elif path.is_dir() and name:
-            complain(f"{argument}: a name can follow a file, but not a folder")
-        elif path.suffix == ".ipynb":
-            complain(f"{given}: notebooks are served in the editor, not on the command line")
-        else:
-            for file in python_files(path) if path.is_dir() else [path]:
-                target = targets.setdefault(file.resolve(), Target(file))
-                target.whole |= not name
-                target.names += [name.replace("::", ".")] if name else []
-    return list(targets.values())
+    def covers(self, definition: Definition, named: Sequence[Definition]) -> bool:
+        """Tell whether a definition was named, or its class or its file was."""
+        return self.whole or definition in named or definition.owner in named
 
 
-def find_named(module: Module, name: str) -> Definition:
-    """Return the definition that a qualified name, or an unambiguous end of one, stands for.
+class Run:
+    """One command's targets, and what it has told the user. A bad target does not stop the others.
 
-    Raises:
-        DefscribeError: If there is none; the message offers the nearest names.
+    Attributes:
+        arguments: The command line.
+        has_failed: Whether anything has gone wrong.
     """
-    names = list(dict.fromkeys(each.qualified_name for each in module.definitions))
-    longer = [each for each in names if each.endswith(f".{name}")]
-    if found := module.named(name) or (module.named(longer[0]) if len(longer) == 1 else None):
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = arguments
+        self.has_failed = False
+        self._said: set[str] = set()
+        self._settings_in = cache(partial(settings_from, arguments))
+        self._settings_in(None)
+        self._root: Path = (arguments.root or Path.cwd()).resolve()
+        self._tree_of = cache(lambda root: SourceTree([root]))
+
+    def say(self, message: str) -> None:
+        """Print a message, once."""
+        if message not in self._said:
+            self._said.add(message)
+            tqdm.write(printable(f"defscribe: {message}"), file=sys.stderr)
+
+    def complain(self, message: str) -> None:
+        """Print a message that makes the exit status 2."""
+        self.has_failed = True
+        self.say(message)
+
+    def files(
+        self, targets: Sequence[Target] | None = None
+    ) -> Iterator[tuple[Target, PythonFile, Settings]]:
+        """Read some targets' files, or those of the command line, one at a time."""
+        for target in self._targets() if targets is None else targets:
+            try:
+                file = PythonFile(target.path)
+                settings = self._settings_in(target.path.resolve().parent)
+                len(file.module.definitions)  # Refuses too deep a nesting now.
+            except (DefscribeError, OSError) as error:
+                self.complain(f"{target.path}: {getattr(error, 'strerror', None) or error}")
+            else:
+                yield target, file, settings
+
+    def follow(self, file: PythonFile) -> Follow:
+        """Return the means to follow a file's imports, in the workspace or else in its package."""
+        path = file.path.resolve()
+        above = (each for each in path.parents if not (each.parent / "__init__.py").exists())
+        root = self._root if path.is_relative_to(self._root) else next(above, path.parent)
+        return partial(self._tree_of(root).find, path)
+
+    def named(self, target: Target, module: Module) -> list[Definition]:
+        """Return the definitions that a target's names, or unambiguous ends of names, stand for."""
+        found = []
+        for name in target.names:
+            names = list(dict.fromkeys(each.qualified_name for each in module.definitions))
+            longer = [each for each in names if each.endswith(f".{name}")]
+            if one := module.named(name) or (module.named(longer[0]) if len(longer) == 1 else None):
+                found.append(one)
+                continue
+            near = longer or difflib.get_close_matches(name, names)
+            hint = f"; did you mean {' or '.join(near[:3])}?" if near else ""
+            self.complain(f"{target.path}: there is no definition named {name}{hint}")
         return found
-    near = longer or difflib.get_close_matches(name, names)
-    hint = f"; did you mean {' or '.join(near[:3])}?" if near else ""
-    raise DefscribeError(f"there is no definition named {name}{hint}")
 
-
-def is_public(function: Definition) -> bool:
-    """Tell whether a function is part of its module's interface: not private, and not nested."""
-    in_function = any(not scope.is_class for scope in function.lineage() if scope is not function)
-    names = (scope.name for scope in function.lineage())
-    is_private = any(name.startswith("_") and not name.endswith("__") for name in names)
-    return not in_function and not is_private
+    def _targets(self) -> list[Target]:
+        """Return one target for each file, however often and by whatever path it was named."""
+        targets: dict[Path, Target] = {}
+        for argument in self.arguments.targets:
+            given, _, name = argument.partition("::")
+            path = Path(given) if Path(given).exists() else self._root / given
+            if not (path.is_file() or path.is_dir()):
+                self.complain(f"{given}: no such file or folder")
+            elif path.is_dir() and name:
+                self.complain(f"{argument}: a name can follow a file, but not a folder")
+            elif path.suffix == ".ipynb":
+                self.complain(f"{given}: notebooks are served in the editor, not here")
+            else:
+                for file in python_files(path) if path.is_dir() else [path]:
+                    target = targets.setdefault(file.resolve(), Target(file))
+                    target.whole |= not name
+                    target.names += [name.replace("::", ".")] if name else []
+        return list(targets.values())

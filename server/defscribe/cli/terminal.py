@@ -1,7 +1,10 @@
-"""How the commands show paths, progress and other people's text."""
+"""What the commands share: their settings, and how they show paths, progress and text."""
 
 import sys
+from argparse import Namespace
 from pathlib import Path
+
+from defscribe.settings import Settings, settings_for
 
 
 class TerminalProgress:
@@ -21,6 +24,14 @@ class TerminalProgress:
             if is_terminal:
                 line = "\x1b[K" + (line + "\r") * (percentage < 100)
             print(line, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
+
+
+def settings_from(arguments: Namespace, folder: Path | None = None) -> Settings:
+    """Return the settings for the files in a folder, or for the workspace."""
+    flags = {
+        key: getattr(arguments, key) for key in ("style", "line_length", "model", "device", "index")
+    }
+    return settings_for(folder or arguments.root or Path.cwd(), flags, "the command line")
 
 
 def shown_path(path: Path) -> str:

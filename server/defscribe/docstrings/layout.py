@@ -9,6 +9,7 @@ from typing import TypeVar
 from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.settings import Settings
+from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import parameters_of
 from defscribe.syntax.module import Module
@@ -33,6 +34,8 @@ class Layout:
         quotes: The three quotes.
         starts_below: Whether a docstring of several lines starts on the line below its quotes.
         with_types: Whether entries repeat the signature's annotations.
+        is_flat: Whether Google style's entries stand level with their heading.
+        may_shorten: Whether a summary may lose its last clause to fit one line.
     """
 
     style: str = "google"
@@ -43,21 +46,48 @@ class Layout:
     quotes: str = '"""'
     starts_below: bool = False
     with_types: bool = True
+    is_flat: bool = False
+    may_shorten: bool = True
 
     def room_after(self, text: str) -> int:
         """Return how many more columns fit on a line that has the indentation and `text`."""
         return self.line_length - len((self.indent + text).expandtabs(_TAB_WIDTH))
 
 
-def layout_for(module: Module, function: Definition, settings: Settings) -> Layout:
-    """Return the layout of a function's docstring: the settings' choices, else the file's."""
+def layout_for(module: Module, definition: Definition | None, settings: Settings) -> Layout:
+    """Return the layout of a definition's or the module's docstring, by settings, then file."""
     usual = _usual_layout(module, settings.project_style or "google")
     return replace(
         usual,
         style=settings.style or usual.style,
         line_length=settings.line_length or usual.line_length,
-        indent=module.body_indent(function),
+        indent=module.body_indent(definition) if definition else "",
     )
+
+
+def initializer_is_in_class(module: Module, owner: Definition, settings: Settings) -> bool:
+    """Tell whether the parameters of a class's `__init__` belong in the class's own docstring."""
+    if (own := place_of_initializer(owner)) or owner.is_documented:
+        return own == "class"
+    usual = _usual_place_of_initializer(module)
+    return usual == "class" if usual else settings.project_init_in_class
+
+
+def place_of_initializer(owner: Definition) -> str | None:
+    """Return where a class lists the parameters of `__init__`: "class", "method" or nowhere."""
+    initializer = initializer_of(owner)
+    for place, each in (("method", initializer), ("class", initializer and owner)):
+        text = each.docstring.value if each and each.docstring else ""
+        sections = sections_of(text.split("\n"), style) if (style := style_of(text)) else []
+        if any(section.part == Part.PARAMETERS for section in sections):
+            return place
+    return None
+
+
+@lru_cache(maxsize=4)
+def _usual_place_of_initializer(module: Module) -> str | None:
+    places = (place_of_initializer(each) for each in module.definitions if each.is_class)
+    return _commonest(filter(None, places), None)
 
 
 @lru_cache(maxsize=4)

@@ -11,9 +11,10 @@ class Part(IntEnum):
 
     SUMMARY = 0
     PARAMETERS = 1
-    RETURNS = 2
-    YIELDS = 3
-    RAISES = 4
+    ATTRIBUTES = 2
+    RETURNS = 3
+    YIELDS = 4
+    RAISES = 5
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Entry:
 
     Attributes:
         part: The part that it belongs to.
-        name: The parameter's or exception's name.
+        name: The parameter's, attribute's or exception's name.
         annotation: The type that the signature gives.
         evident_type: The type that the code shows, for a style that must name one.
         default: The code of a parameter's default value.
@@ -41,11 +42,12 @@ Docstring = tuple[Entry, ...]
 
 
 def outline(facts: Facts) -> Docstring:
-    """Return the entries that a function's docstring needs, with no prose yet."""
+    """Return the entries that a docstring needs, with no prose yet."""
     results = ((Part.RETURNS, facts.returns), (Part.YIELDS, facts.yields))
     return (
         Entry(Part.SUMMARY),
         *(Entry(Part.PARAMETERS, p.name, p.annotation, "", p.default) for p in facts.parameters),
+        *(Entry(Part.ATTRIBUTES, each.name, each.annotation) for each in facts.attributes),
         *(Entry(part, "", r.annotation, r.evident_type) for part, r in results if r),
         *(Entry(Part.RAISES, name) for name in facts.raises),
     )

@@ -12,6 +12,7 @@ _PARTS = {
     for part, titles in {
         Part.PARAMETERS: "args|arguments|parameters|params|param|parameter|arg|argument|key|keyword"
         "|keyword args|keyword arguments|other parameters|kwargs|kwarg|type",
+        Part.ATTRIBUTES: "attributes|ivar|vartype",
         Part.RETURNS: "returns|return|rtype",
         Part.YIELDS: "yields|yield|ytype",
         Part.RAISES: "raises|raise|except|exception",

@@ -10,7 +10,9 @@ _SENTENCE_END = re.compile(
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\xa0\t", "''\"\"--  ")
 _TYPE = r"(?:[\w.]+(?:\[.*?\])?(?: \| | or |, ?)?){1,3}"
 _LEADING_TYPE = re.compile(rf"(?:{_TYPE} ?(?::| --?) |\({_TYPE}\):? |(?:bool|str|int|dict|list), )")
-_PREAMBLE = re.compile(r"(?:This|The) (?:`?\w+`? )?(?:function|method) (?:is used to |will )?")
+_PREAMBLE = re.compile(
+    r"(?:This|The) (?:`?\w+`? )?(?:function|method|class|module) (?:is used to |will )?"
+)
 # The signature gives the default; the model's account of it could only repeat or contradict that.
 _DEFAULT = re.compile(
     r"[,;]? ?\((?:optional|default)[^)]*\)|[,;] (?:which |by )?default.*| and defaults? to .*",

@@ -10,12 +10,14 @@ from defscribe.docstrings.prose import shortened
 _LONGEST_DEFAULT = 40
 _TITLES = {
     Part.PARAMETERS: "Parameters",
+    Part.ATTRIBUTES: "Attributes",
     Part.RETURNS: "Returns",
     Part.YIELDS: "Yields",
     Part.RAISES: "Raises",
 }
 _FIELDS = {
     Part.PARAMETERS: ("param", "type"),
+    Part.ATTRIBUTES: ("ivar", "vartype"),
     Part.RETURNS: ("return", "rtype"),
     Part.YIELDS: ("yield", "ytype"),
     Part.RAISES: ("raises", ""),
@@ -34,7 +36,7 @@ def render(docstring: Docstring, layout: Layout, open_part: Part = Part.SUMMARY)
     for part, entries in groupby(docstring, key=lambda entry: entry.part):
         if part != open_part:
             in_field_list = layout.style == "sphinx" and open_part != Part.SUMMARY
-            lines += [] if in_field_list else ["", *_heading(part, layout.style)]
+            lines += [] if in_field_list else ["", *heading(_TITLES[part], layout.style)]
         for entry in entries:
             if part == Part.SUMMARY:
                 lines += _summary(entry.text, layout, alone=len(docstring) == 1)
@@ -80,18 +82,19 @@ def wrap(head: str, words: list[str], hanging: str, layout: Layout) -> list[str]
     return lines
 
 
-def _heading(part: Part, style: str) -> list[str]:
-    title = _TITLES[part]
+def heading(title: str, style: str) -> list[str]:
+    """Return the lines that open a section."""
     if style == "google":
-        return ["Args:" if part == Part.PARAMETERS else f"{title}:"]
+        return ["Args:" if title == "Parameters" else f"{title}:"]
     return [title, "-" * len(title)] if style == "numpy" else []
 
 
 def _summary(text: str, layout: Layout, alone: bool) -> list[str]:
     # Room is kept for the quotes, and for an `r` before them.
     margin = " " * 4
-    words = shortened(text, layout.room_after(margin + layout.quotes * alone)).split()
-    first, *rest = wrap(margin, words, "", layout)
+    if layout.may_shorten:
+        text = shortened(text, layout.room_after(margin + layout.quotes * alone))
+    first, *rest = wrap(margin, text.split(), "", layout)
     return [first.lstrip(), *rest]
 
 
@@ -114,9 +117,10 @@ def _type(entry: Entry, layout: Layout) -> str:
 def _google(entry: Entry, layout: Layout) -> list[str]:
     kind = _type(entry, layout)
     label = f"{entry.name} ({kind})" if entry.name and kind else entry.name or kind
+    margin = "" if layout.is_flat else layout.step
     if not label:
-        return wrap(layout.step, _words(entry), layout.step, layout)
-    return wrap(f"{layout.step}{label}:", _words(entry), layout.step * 2, layout)
+        return wrap(margin, _words(entry), margin, layout)
+    return wrap(f"{margin}{label}:", _words(entry), margin + layout.step, layout)
 
 
 def _numpy(entry: Entry, layout: Layout) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from defscribe.errors import UnusableOutputError
 from defscribe.features.candidates import Candidate, UnfitError, check_candidate
@@ -62,10 +62,29 @@ def write_body(
     """
     fit: dict[Candidate, float] = {}
     reasons: Counter[str] = Counter()
-    for samples in _ROUNDS:
-        shown = None if samples else neighbour
-        request = body_request(module, function, decoder.tokenizer, samples, shown)
-        for written in decoder.decode(request):
+    rounds = candidate_rounds(module, function, decoder, _ROUNDS, reasons, neighbour, elsewhere)
+    for number, new in enumerate(rounds):
+        fit |= new
+        if fit and (number or min(candidate.doubts for candidate in fit) == 0):
+            break
+    return best_of(fit, function, reasons)
+
+
+def candidate_rounds(
+    module: Module,
+    function: Definition,
+    decoder: Decoder,
+    rounds: Sequence[int],
+    reasons: Counter[str],
+    neighbour: Neighbour | None,
+    elsewhere: Mapping[str, str] | None,
+) -> Iterator[dict[Candidate, float]]:
+    """Yield each round's fit candidates with their scores, and count why others were dropped."""
+    for samples in rounds:
+        shown, fit = None if samples else neighbour, {}
+        for written in decoder.decode(
+            body_request(module, function, decoder.tokenizer, samples, shown)
+        ):
             code = body_in(function, written.text + "\nend") if written.finished else None
             try:
                 if code is None or is_looping(written.text):
@@ -73,10 +92,19 @@ def write_body(
                 fit[check_candidate(module, function, code, elsewhere)] = written.score
             except UnfitError as error:
                 reasons[error.reason] += 1
-        if fit and (samples or min(candidate.doubts for candidate in fit) == 0):
-            return max(fit, key=lambda candidate: (-candidate.doubts, fit[candidate]))
-    why = "; ".join(f"{count} {reason}" for reason, count in reasons.most_common())
-    raise UnusableOutputError(f"no body for `{function.name}` passed the checks: {why}")
+        yield fit
+
+
+def best_of(fit: dict[Candidate, float], function: Definition, reasons: Counter[str]) -> Candidate:
+    """Return the candidate with the fewest doubts and then the best score.
+
+    Raises:
+        UnusableOutputError: If there is none.
+    """
+    if not fit:
+        why = "; ".join(f"{count} {reason}" for reason, count in reasons.most_common())
+        raise UnusableOutputError(f"no body for `{function.name}` passed the checks: {why}")
+    return max(fit, key=lambda candidate: (-candidate.doubts, fit[candidate]))
 
 
 def body_edits(module: Module, function: Definition, candidate: Candidate) -> list[Edit]:

@@ -1,11 +1,10 @@
-"""Hover: a generated docstring for a function that has none."""
+"""Hover: a generated docstring for a function or class that has none."""
 
 from dataclasses import replace
 
 from defscribe.docstrings.layout import layout_for
 from defscribe.docstrings.model import Docstring
 from defscribe.docstrings.render import render
-from defscribe.features.docstring import why_no_docstring
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
@@ -16,9 +15,9 @@ _LINE_LENGTH = 68
 
 
 def needs_hover(module: Module, definition: Definition) -> bool:
-    """Tell whether a definition is a function for which no real docstring can be shown."""
-    is_function = not definition.is_class and not why_no_docstring(definition)
-    return is_function and not inherits_docstring(module, definition)
+    """Tell whether a definition has no real docstring that could be shown."""
+    is_bare = definition.node is not None and not definition.is_documented
+    return is_bare and not inherits_docstring(module, definition)
 
 
 def hover_text(

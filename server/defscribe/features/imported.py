@@ -1,71 +1,103 @@
-"""Follow an import to a function in another file of the workspace, without running any code."""
-
-from __future__ import annotations
+"""Follow an import to a definition in another file of the workspace, without running any code."""
 
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from defscribe.errors import DefscribeError
+from defscribe.python_file import PythonFile
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 from defscribe.syntax.references import member_of
 from defscribe.syntax.scopes import star_imports
-
-if TYPE_CHECKING:
-    from defscribe.index.catalogue import Catalogue
+from defscribe.workspace import python_files
 
 _MOST_STEPS = 40
+_LOOKING_SECONDS = 5
 
-# Returns a file's current text, or None if it cannot be read.
-Reader = Callable[[Path], Module | None]
+# A file, and the dotted name that an import in it brings in, such as `..module.Class.method`.
+_Lead = tuple[Path, str]
 
 
-def find_imported(
-    catalogue: Catalogue, read: Reader, origin: Path, targets: list[str]
-) -> tuple[Path, Module, Definition] | None:
-    """Return the first definition that some dotted names lead to, with its file.
+class Imports:
+    """Follows imports among some files.
 
     Args:
-        catalogue: Knows which files the workspace has.
-        read: Reads one of them.
-        origin: The file that has the import.
-        targets: Names such as `package.module.Class.method`, or `..module.function`.
+        paths_ending: Returns the workspace's files whose paths end in a suffix.
+        unsaved: The modules that stand in for some files, by path.
     """
-    pending = [(origin, target) for target in targets]
-    for _ in range(_MOST_STEPS):  # Imports can go round in a circle.
-        if not pending:
-            break
-        origin, target = pending.pop(0)
-        leads: list[tuple[Path, str]] = []
-        for path, names in _splits(catalogue, origin, target):
-            if module := read(path):
-                found = member_of(module, names)
-                if isinstance(found, Definition):
-                    return path, module, found
-                stars = [] if found else star_imports(module, ".".join(names))
-                leads += [(path, further) for further in found or stars]
-        pending[:0] = leads
-    return None
 
+    def __init__(
+        self, paths_ending: Callable[[str], Iterable[str]], unsaved: Mapping[str, Module]
+    ) -> None:
+        self._paths_ending = paths_ending
+        self._unsaved = unsaved
+        self._read = lru_cache(maxsize=64)(self._read_now)
 
-def _splits(catalogue: Catalogue, origin: Path, target: str) -> Iterator[tuple[Path, list[str]]]:
-    """Yield each file that the start of a dotted name can mean, with the names that are left."""
-    dots = len(target) - len(target.lstrip("."))
-    names = target.lstrip(".").split(".")
-    for length in range(len(names) - 1, -1 if dots else 0, -1):
-        start = Path(*names[:length])
-        for relative in (start / "__init__.py", *([Path(f"{start}.py")] if length else [])):
-            if dots > len(origin.parents):
-                return
-            wanted = str(origin.parents[dots - 1] / relative) if dots else f"{os.sep}{relative}"
-            paths = [Path(path) for path in catalogue.paths_ending(wanted)]
-            # `import a.b` cannot mean a folder `a` inside some other package.
-            homes = {path: path.parents[len(relative.parts) - 1] for path in paths}
-            paths = [path for path in paths if dots or not (homes[path] / "__init__.py").exists()]
-            if paths:
-                yield max(sorted(paths), key=lambda path: _shared(path, origin)), names[length:]
+    def find(self, origin: Path, targets: list[str]) -> tuple[Path, Module, Definition] | None:
+        """Return the first definition that some of a file's dotted names lead to, with its file."""
+        pending: list[_Lead] = [(origin, target) for target in targets]
+        for _ in range(_MOST_STEPS):  # Imports can go round in a circle.
+            if not pending:
                 break
+            leads: list[_Lead] = []
+            for path, names in self._splits(*pending.pop(0)):
+                if module := self._read(path):
+                    found = member_of(module, names)
+                    if isinstance(found, Definition):
+                        return path, module, found
+                    further = found or star_imports(module, ".".join(names))
+                    leads += [(path, target) for target in further]
+            pending[:0] = leads
+        return None
+
+    def _read_now(self, path: Path) -> Module | None:
+        try:
+            module = self._unsaved.get(str(path)) or PythonFile(path).module
+            return module if module.definitions or module.statements else None
+        except (DefscribeError, OSError):
+            return None
+
+    def _splits(self, origin: Path, target: str) -> Iterator[tuple[Path, list[str]]]:
+        """Yield each file that a dotted name's start can mean, with the names that are left."""
+        dots = len(target) - len(target.lstrip("."))
+        names = target.lstrip(".").split(".")
+        if dots > len(origin.parents):
+            return
+        for length in range(len(names) - 1, -1 if dots else 0, -1):
+            start = Path(*names[:length])
+            for relative in (start / "__init__.py", *([Path(f"{start}.py")] if length else [])):
+                wanted = str(origin.parents[dots - 1] / relative) if dots else f"{os.sep}{relative}"
+                paths = [Path(path) for path in self._paths_ending(wanted)]
+                # `import a.b` cannot mean a folder `a` inside some other package.
+                homes = {path: path.parents[len(relative.parts) - 1] for path in paths}
+                paths = [
+                    path for path in paths if dots or not (homes[path] / "__init__.py").exists()
+                ]
+                if paths:
+                    yield max(sorted(paths), key=lambda path: _shared(path, origin)), names[length:]
+                    break
+
+
+class SourceTree(Imports):
+    """Follows imports among the files of some folders, with no index."""
+
+    def __init__(self, roots: Iterable[Path], unsaved: Mapping[str, Module] | None = None) -> None:
+        super().__init__(self._ending, unsaved or {})
+        self._roots = list(roots)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name, deadline = defaultdict(list), time.monotonic() + _LOOKING_SECONDS
+        for path in (each for root in self._roots for each in python_files(root, None, deadline)):
+            by_name[path.name].append(str(path))
+        return by_name
+
+    def _ending(self, suffix: str) -> list[str]:
+        return [path for path in self._by_name[Path(suffix).name] if path.endswith(suffix)]
 
 
 def _shared(path: Path, other: Path) -> tuple[int, int]:

@@ -9,8 +9,6 @@ from defscribe.syntax.scopes import IMPORT
 from defscribe.syntax.statements import Statement
 from defscribe.syntax.text import Edit
 
-_MODULE_DOCSTRING = re.compile(r"""[rRuU]?['"]""")
-
 
 def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
     """Return the edits that add imports to the block at the top, each in its sorted place."""
@@ -18,7 +16,7 @@ def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
     if not new:
         return []
     statements = module.statements
-    docstring = statements[:1] if _MODULE_DOCSTRING.match(module.text, statements[0].start) else []
+    docstring = statements[:1] if module.has_docstring else []
     block: list[Statement] = []
     for statement in statements[len(docstring) :]:
         if not IMPORT.match(module.text, statement.start) or not statement.closed:
@@ -39,7 +37,7 @@ def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
         return edits
     if above := docstring + future:
         return [Edit(above[-1].end, above[-1].end, newline * 2 + newline.join(new))]
-    at = _top_of_code(module)
+    at = top_of_code(module)
     gap = 1 if block or not module.definition_at(statements[0].start) else 2
     return [Edit(at, at, newline.join(new) + newline * (1 + gap))]
 
@@ -48,7 +46,7 @@ def _order(statement: str) -> tuple[bool, str]:
     return statement.startswith("from"), statement.lower()
 
 
-def _top_of_code(module: Module) -> int:
+def top_of_code(module: Module) -> int:
     """Return where the first statement starts, with the comment that is attached to it."""
     at, top = module.statements[0].start, int(module.text.startswith("\ufeff"))
     while at > top:

@@ -10,7 +10,7 @@ from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.docstrings.prose import first_sentence
 from defscribe.index.texts import SearchText, search_text
 from defscribe.models.neighbour import Neighbour
-from defscribe.settings import Settings
+from defscribe.settings import STYLES, Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
 from defscribe.syntax.words import words
@@ -23,15 +23,21 @@ _LOOKED_AT = 40
 _LEAST_LIKENESS = 0.5
 
 
-def with_project_style(settings: Settings, catalogue: Catalogue) -> Settings:
-    """Return settings that fall back on the style of the workspace's other docstrings."""
-    if settings.style or settings.project_style:
-        return settings
-    return replace(settings, project_style=catalogue.usual_style())
+def with_project_habits(settings: Settings, catalogue: Catalogue) -> Settings:
+    """Return settings that fall back on the ways of the workspace's other docstrings."""
+    habits = catalogue.habits()
+    usual = max(STYLES, key=habits.__getitem__)
+    return replace(
+        settings,
+        project_style=settings.project_style or usual,
+        project_init_in_class=habits["class"] > habits["method"],
+    )
 
 
 def docstring_neighbour(catalogue: Catalogue, path: str, function: Definition) -> Neighbour | None:
     """Return the documented function that is most like an undocumented one, if any is near."""
+    if function.is_class:
+        return None
     text = replace(search_text(function), summary="")
     hits = _others(catalogue.documented_like(text, _LOOKED_AT), path, function)
     likeness = {hit.entry: _likeness(hit, text, path, function) for hit in hits}

@@ -69,7 +69,7 @@ def _sentence(
     function: Definition, slot: Entry, lead: str, written: Completion, neighbour: Neighbour | None
 ) -> str | None:
     # A lead is a sentence by itself only where it spells out a parameter's name.
-    adds = re.match(r"[^\n.]*\w", written.text) or slot.part == Part.PARAMETERS
+    adds = re.match(r"[^\n.]*\w", written.text) or slot.part in (Part.PARAMETERS, Part.ATTRIBUTES)
     code = function.code + " " + function.qualified_name
     text = sentence_for(slot, lead + written.text, code) if written.finished and adds else None
     return None if text and neighbour and is_borrowed(function, slot, text, neighbour) else text

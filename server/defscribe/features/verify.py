@@ -52,7 +52,11 @@ def verified_text(module: Module, edits: Sequence[Edit]) -> str:
 def _without_docstring(function: Definition) -> str | None:
     if not (tree := parse_python(function.source.text)):
         return None
-    node = next(n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
+    node = next(
+        n
+        for n in ast.walk(tree)
+        if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    )
     if ast.get_docstring(node) is not None:
         del node.body[0]
     try:

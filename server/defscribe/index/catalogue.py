@@ -161,10 +161,9 @@ class Catalogue:
         )
 
     @mending
-    def usual_style(self) -> str | None:
-        """Return the style that most of the workspace's docstrings have, if any shows one."""
-        counts = sum((shelf.store.styles() for shelf in self._shelves()[1:]), Counter[str]())
-        return max(sorted(counts), key=counts.__getitem__, default=None)
+    def habits(self) -> Counter[str]:
+        """Count saved docstrings by style, and classes by where `__init__` is told of."""
+        return sum((folder.store.habits() for folder in self.folders), Counter[str]())
 
     @mending
     def paths_ending(self, suffix: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from defscribe.docstrings.layout import place_of_initializer
 from defscribe.docstrings.parse import style_of
 from defscribe.index.texts import SearchText, first_paragraph, search_text
 from defscribe.syntax.definitions import Definition
@@ -42,15 +43,15 @@ class IndexEntry:
 
 
 def entries_of(path: str, module: Module) -> tuple[list[IndexEntry], list[str]]:
-    """Return a file's entries, and the style of each docstring in it that shows one."""
+    """Return a file's entries, and its habits: styles, and where `__init__` is described."""
     entries = [
         entry_of(path, each)
         for each in module.definitions
         if "overload" not in each.decorator_names
     ]
-    return entries, [
-        style for each in entries if each.docstring and (style := style_of(each.docstring))
-    ]
+    styles = [style_of(each.docstring) for each in entries if each.docstring]
+    places = [place_of_initializer(each) for each in module.definitions if each.is_class]
+    return entries, list(filter(None, styles + places))
 
 
 def entry_of(path: str, definition: Definition) -> IndexEntry:

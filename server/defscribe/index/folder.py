@@ -124,10 +124,10 @@ class FolderIndex:
 def indexed(path: str, stamp: str, read: Callable[[], Module], unif: Unif) -> IndexedFile:
     """Prepare a file for a store. One that cannot be read is kept as empty until it changes."""
     try:
-        entries, styles = entries_of(path, read())
+        entries, habits = entries_of(path, read())
     except (DefscribeError, OSError):
-        entries, styles = [], []
-    return IndexedFile(path, stamp, entries, [unif.of_code(e.text.bag) for e in entries], styles)
+        entries, habits = [], []
+    return IndexedFile(path, stamp, entries, [unif.of_code(e.text.bag) for e in entries], habits)
 
 
 @lru_cache(maxsize=256)

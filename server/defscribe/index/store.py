@@ -17,7 +17,7 @@ from defscribe.index.vectors import VectorTable, packed
 FORMAT = 1
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, styles TEXT);
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, habits TEXT);
 CREATE TABLE IF NOT EXISTS definitions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, name TEXT, line INTEGER, column INTEGER,
     is_class INTEGER, docstring TEXT, example TEXT, code TEXT
@@ -44,14 +44,14 @@ class IndexedFile:
         stamp: Anything that changes when the file does.
         entries: Its definitions.
         vectors: UNIF's vector for each.
-        styles: The style of each of its docstrings that shows one.
+        habits: Each docstring style, and each place of `__init__`'s parameters, that it shows.
     """
 
     path: str
     stamp: str
     entries: list[IndexEntry]
     vectors: list[Vectors]
-    styles: list[str]
+    habits: list[str]
 
 
 class Store:
@@ -89,10 +89,10 @@ class Store:
         query = "SELECT path FROM files WHERE substr(path, ?) = ?"
         return [path for (path,) in self._database.execute(query, (-len(suffix), suffix))]
 
-    def styles(self) -> Counter[str]:
-        """Count the docstrings of each style."""
+    def habits(self) -> Counter[str]:
+        """Count each habit over all files."""
         query = (
-            "SELECT key, sum(value) FROM files, json_each(styles) WHERE styles != '{}' GROUP BY 1"
+            "SELECT key, sum(value) FROM files, json_each(habits) WHERE habits != '{}' GROUP BY 1"
         )
         return Counter(dict(self._database.execute(query)))
 
@@ -107,7 +107,7 @@ class Store:
             for path in [*removed, *(file.path for file in files)]:
                 known |= self._remove(path)
             for file in files:
-                row = (file.path, file.stamp, json.dumps(Counter(file.styles)))
+                row = (file.path, file.stamp, json.dumps(Counter(file.habits)))
                 self._database.execute("INSERT INTO files VALUES (?, ?, ?)", row)
                 for entry, vector in zip(file.entries, file.vectors, strict=True):
                     self._insert(entry, vector, known.get(entry.text))

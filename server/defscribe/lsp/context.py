@@ -1,16 +1,19 @@
 """Ask the index what it knows for one function. Without an index, features go on regardless."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from defscribe.errors import DefscribeError
-from defscribe.features.imported import find_imported
-from defscribe.features.neighbours import body_neighbour, docstring_neighbour, with_project_style
+from defscribe.docstrings.model import Docstring
+from defscribe.features.docstring import slots_for
+from defscribe.features.imported import Imports
+from defscribe.features.neighbours import body_neighbour, docstring_neighbour, with_project_habits
+from defscribe.features.prose import fill
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 from defscribe.models.neighbour import Neighbour
-from defscribe.python_file import PythonFile
+from defscribe.models.scheduler import Priority
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
@@ -35,9 +38,21 @@ async def context_for(
     find = docstring_neighbour if purpose == "docstring" else body_neighbour
 
     def look(index: "Catalogue") -> tuple[Settings, Neighbour | None]:
-        return with_project_style(settings, index), find(index, document.key, function)
+        return with_project_habits(settings, index), find(index, document.key, function)
 
     return await _consult(ls, document, look) or (settings, None)
+
+
+async def written_docstring(
+    ls: Session, document: Document, definition: Definition, settings: Settings, priority: Priority
+) -> tuple[Settings, Docstring]:
+    """Return the settings with the project's habits, and a definition's slots with their prose."""
+    settings, neighbour = await context_for(ls, document, definition, settings)
+    if slots := slots_for(document.module, definition, settings):
+        work = partial(fill, document.module, definition, slots, neighbour=neighbour)
+        key = (definition.qualified_name, definition.code, slots)
+        slots = await ls.generation.remembered(key, settings, priority, work)
+    return settings, slots
 
 
 async def imported_definition(
@@ -46,21 +61,16 @@ async def imported_definition(
     """Return the definition that some dotted names lead to, with its document, open or not."""
     documents = ls.documents.by_key()
 
-    def read(path: Path) -> Module | None:
-        try:
-            return (
-                documents[str(path)].module if str(path) in documents else PythonFile(path).module
-            )
-        except (DefscribeError, OSError):
-            return None
+    def look(index: "Catalogue") -> tuple[Path, Module, Definition] | None:
+        unsaved = {key: each.module for key, each in documents.items()}
+        return Imports(index.paths_ending, unsaved).find(Path(document.key), targets)
 
-    found = await _consult(
-        ls, document, lambda index: find_imported(index, read, Path(document.key), targets)
-    )
-    if not found:
+    if not (found := await _consult(ls, document, look)):
         return None
     path, module, definition = found
-    return documents.get(str(path)) or Document(path.as_uri(), 0, module.text, "utf-16"), definition
+    return documents.get(str(path)) or Document(
+        path.as_uri(), None, module.text, "utf-16"
+    ), definition
 
 
 async def _consult(ls: Session, document: Document, work: Callable[["Catalogue"], T]) -> T | None:

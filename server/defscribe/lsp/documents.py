@@ -11,16 +11,18 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
+from defscribe.errors import DefscribeError
+from defscribe.python_file import PythonFile
 from defscribe.syntax.module import Module
 from defscribe.syntax.text import Edit, Source
 
 
 @dataclass(frozen=True)
 class Document:
-    """One version of an open document. It never changes, so it is safe across an `await`."""
+    """One version of a document, or a closed file. It never changes, so it outlasts an `await`."""
 
     uri: str
-    version: int
+    version: int | None
     text: str
     encoding: str
 
@@ -62,6 +64,36 @@ class Documents(Workspace):
     def get(self, uri: str) -> Document | None:
         """Return the current version of a document, if it is open."""
         return self._open.get(uri)
+
+    def all(self) -> list[Document]:
+        """Return every open document."""
+        return list(self._open.values())
+
+    def opened(self, uri: str) -> Document:
+        """Return the current version of a document.
+
+        Raises:
+            DefscribeError: If it is not open.
+        """
+        if document := self.get(uri):
+            return document
+        raise DefscribeError("the document is not open, so nothing was written")
+
+    def current(self, uri: str) -> Document:
+        """Return a document as it is in the editor, or else on the disk.
+
+        Raises:
+            DefscribeError: If the editor might not read the file as we do.
+        """
+        if (path := to_fs_path(uri)) is None or self.get(uri):
+            return self.opened(uri)
+        try:
+            file = PythonFile(Path(path))
+        except OSError as error:
+            raise DefscribeError(error.strerror) from error
+        if not file.encoding.startswith("utf-8") and not file.module.text.isascii():
+            raise DefscribeError(f"it is in {file.encoding}; open it first")
+        return Document(uri, None, file.module.text, self._encoding)
 
     def other_cells(self, uri: str) -> list[Document]:
         """Return the other cells of the notebook that a document is a cell of."""

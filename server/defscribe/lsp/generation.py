@@ -2,24 +2,20 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from defscribe.docstrings.model import Docstring
-from defscribe.features.prose import describe
 from defscribe.lsp.client import Client
 from defscribe.lsp.installer import Installer
 from defscribe.models.decoding import Decoder
-from defscribe.models.neighbour import Neighbour
 from defscribe.models.runner import Runner
 from defscribe.models.scheduler import Priority
 from defscribe.settings import Settings
-from defscribe.syntax.definitions import Definition
-from defscribe.syntax.module import Module
 
 T = TypeVar("T")
 
-_REMEMBERED_DOCSTRINGS = 500
+_REMEMBERED_DOCSTRINGS = 5000
 
 
 class Generation:
@@ -34,7 +30,7 @@ class Generation:
 
     async def run(self, settings: Settings, priority: Priority, work: Callable[[Decoder], T]) -> T:
         """Return the result of some work on the model. Cancelling the caller stops the work."""
-        build = await self.installer.ready(settings.model, asked=priority == Priority.ASKED)
+        build = await self.installer.ready(settings.model, asked=priority != Priority.OFFERED)
         self._jobs += 1
         self._report()
         try:
@@ -44,21 +40,17 @@ class Generation:
             self._jobs -= 1
             self._report()
 
-    async def docstring(
+    async def remembered(
         self,
-        module: Module,
-        function: Definition,
+        content: Hashable,
         settings: Settings,
         priority: Priority,
-        neighbour: Neighbour | None,
+        work: Callable[[Decoder], Docstring],
     ) -> Docstring:
-        """Return a function's docstring: the same one for a hover and for the insertion."""
-        key = hash((settings.model, function.qualified_name, function.code))
+        """Return the docstring for some content: the same one for a hover and for the insertion."""
+        key = hash((settings.model, content))
         if key not in self._docstrings:
-            written = await self.run(
-                settings, priority, lambda d: describe(module, function, d, neighbour)
-            )
-            self._docstrings.setdefault(key, written)
+            self._docstrings.setdefault(key, await self.run(settings, priority, work))
         self._docstrings.move_to_end(key)
         if len(self._docstrings) > _REMEMBERED_DOCSTRINGS:
             self._docstrings.popitem(last=False)

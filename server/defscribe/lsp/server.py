@@ -9,9 +9,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from defscribe.errors import DefscribeError
-from defscribe.lsp.actions import ACTIONS, Action, code_actions
+from defscribe.errors import DefscribeError, LeftAloneError
+from defscribe.lsp import bulk
+from defscribe.lsp.actions import KINDS, code_actions
+from defscribe.lsp.commands import COMMANDS, Command
 from defscribe.lsp.completion import completion, inline_completion
+from defscribe.lsp.diagnostics import check_all, document_changed
 from defscribe.lsp.hover import hover
 from defscribe.lsp.search import files_changed, follow_workspace, saved, search
 from defscribe.lsp.session import Session, own_section
@@ -21,23 +24,32 @@ from defscribe.models.scheduler import Priority
 def create_server() -> Session:
     """Return a server with every handler registered."""
     server = Session()
-    kinds = [action.kind for action in ACTIONS]
     for method, options, handler in (
         (types.INITIALIZE, None, _initialize),
         (types.INITIALIZED, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, None, files_changed),
+        (types.TEXT_DOCUMENT_DID_OPEN, None, document_changed),
+        (types.TEXT_DOCUMENT_DID_CHANGE, None, document_changed),
+        (types.TEXT_DOCUMENT_DID_CLOSE, None, document_changed),
+        (types.NOTEBOOK_DOCUMENT_DID_OPEN, None, check_all),
+        (types.NOTEBOOK_DOCUMENT_DID_CHANGE, None, check_all),
+        (types.NOTEBOOK_DOCUMENT_DID_CLOSE, None, check_all),
         (types.TEXT_DOCUMENT_DID_SAVE, None, saved),
         ("defscribe/search", None, search),
         (types.WORKSPACE_DID_CHANGE_CONFIGURATION, None, _configuration_changed),
-        (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds), code_actions),
+        (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(KINDS), code_actions),
         (types.TEXT_DOCUMENT_HOVER, None, hover),
         (types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions(), inline_completion),
         (types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(['"', "'"]), completion),
     ):
         server.feature(method, options)(handler)
-    for action in ACTIONS:
-        server.command(action.command)(_command_for(action))
+    whole = {
+        bulk.DOCUMENT_FILE: bulk.document_file,
+        bulk.DOCUMENT_WORKSPACE: bulk.document_workspace,
+    }
+    for name, command in (COMMANDS | whole).items():
+        server.command(name)(_reporting(command))
     server.command("defscribe.setup")(_set_up)
     return server
 
@@ -66,14 +78,24 @@ def _initialize(ls: Session, params: types.InitializeParams) -> None:
 
 async def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:
     ls.editor_settings |= own_section(params.settings)
-    await follow_workspace(ls)
+    await asyncio.gather(follow_workspace(ls), check_all(ls))
 
 
-def _command_for(action: Action) -> Callable[..., Awaitable[bool]]:
-    async def command(ls: Session, params: types.ExecuteCommandParams) -> bool:
-        return await action.run(ls, params)
+def _reporting(command: Command) -> Callable[..., Awaitable[bool]]:
+    """Make a command show why it did nothing, and answer whether its edit was applied."""
 
-    return command
+    async def handler(ls: Session, params: types.ExecuteCommandParams) -> bool:
+        try:
+            await command(ls, params)
+        except DefscribeError as error:
+            is_fault = not isinstance(error, LeftAloneError)
+            ls.client.tell(
+                str(error), types.MessageType.Warning if is_fault else types.MessageType.Info
+            )
+            return False
+        return True
+
+    return handler
 
 
 async def _set_up(ls: Session, params: types.ExecuteCommandParams) -> dict[str, str]:

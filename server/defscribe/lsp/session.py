@@ -30,6 +30,7 @@ class Session(LanguageServer):
     Attributes:
         documents: The open documents; there from `initialize` on.
         editor_settings: The initialization options, updated by configuration changes.
+        marked: The documents that have diagnostics.
         configured: Set once the index knows its folders.
     """
 
@@ -48,6 +49,7 @@ class Session(LanguageServer):
         self.client = Client(self)
         self.generation = Generation(self.client)
         self.index = Index(self.client)
+        self.marked: set[str] = set()
         self.configured = asyncio.Event()
 
     async def settings(self, uri: str | None, folder: Path | None = None) -> Settings:

@@ -51,6 +51,18 @@ def body_request(
     )
 
 
+def header_request(
+    wish: str, owner: Definition | None, tokenizer: ChatTokenizer, temperature: float
+) -> Request:
+    """Return the request for the rest of a `def` line, for a function that does what is wished."""
+    kind = "method" if owner else "function"
+    request = f"Write a Python {kind}: {tokenizer.clip(wish, _DOCSTRING_TOKENS)}"
+    *prompt, last = tokenizer.chat(request, f"```python\n{in_class(owner, ['def'])}")
+    return Request(
+        prompt, [[last]] * (4 if temperature else 1), lambda _, text: "\n" in text, 60, temperature
+    )
+
+
 def body_in(function: Definition, text: str) -> str | None:
     """Return the body in a completion, at the margin, or None if the model has not left it yet."""
     indent = " " * (8 if function.owner else 4)

@@ -2,23 +2,29 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.prose import first_sentence
 from defscribe.models.decoding import BATCH_TOKENS, Request
-from defscribe.models.excerpts import excerpt, in_class
+from defscribe.models.excerpts import excerpt, in_class, outline_of
 from defscribe.models.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
 from defscribe.syntax.definitions import Definition
+from defscribe.syntax.module import Module
 from defscribe.syntax.words import words
 
 _REQUEST = "```python\n{code}\n```\nWrite a one-line summary and the docstring of `{name}`."
+_MODULE_REQUEST = (
+    "```python\n{code}\n```\nWrite a short one-line docstring for the module `{name}`."
+)
 _REPLY = "```python\n"
 _OPENING = '    """\n    '
 # The cues are the same whatever style is written: these are the ones the model follows best.
 _CUES = {
     Part.SUMMARY: "",
     Part.PARAMETERS: ":param {}: ",
+    Part.ATTRIBUTES: ":ivar {}: ",
     Part.RETURNS: "Returns:\n        ",
     Part.YIELDS: "Yields:\n        ",
     Part.RAISES: ":raises {}: ",
@@ -38,15 +44,17 @@ def lead_for(function: Definition, slot: Entry, insistent: bool) -> str:
     """Return the words that a slot starts with, which keep the model from writing just a type."""
     is_flag = "bool" in (slot.annotation, slot.evident_type) or slot.default in ("True", "False")
     match slot.part:
+        case Part.SUMMARY if function.is_class:
+            return "A" if insistent else ""
         case Part.SUMMARY:
             verb = "".join(words(function.name)[:1])
             return ("Initialize" if verb == "init" else "This function") if insistent else ""
         case Part.PARAMETERS if slot.name.startswith("*"):
             kind = "Keyword" if slot.name.startswith("**") else "Positional"
             return f"{kind} arguments to" if insistent else f"{kind} arguments"
-        case Part.PARAMETERS if is_flag:
+        case Part.PARAMETERS | Part.ATTRIBUTES if is_flag:
             return "If True," if insistent else "Whether"
-        case Part.PARAMETERS:
+        case Part.PARAMETERS | Part.ATTRIBUTES:
             return f"The {' '.join(words(slot.name))}" if insistent else "The"
         case Part.RAISES:
             return "If the" if insistent else "If"
@@ -83,6 +91,17 @@ def slots_request(
     budget = share - len(prompt_for("def")) - length - _SLOT_TOKENS // 2
     budget = max(_LEAST_CODE_TOKENS, min(budget, _MOST_CODE_TOKENS))
     prompt = prompt_for(excerpt(function, budget, tokenizer))
+    return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
+
+
+def module_request(
+    module: Module, path: Path, tokenizer: ChatTokenizer, temperature: float
+) -> Request:
+    """Return the request for the summary of a file, which the model sees as an outline."""
+    name = path.parent.name if path.stem == "__init__" else path.stem
+    code = tokenizer.clip(outline_of(module), _MOST_CODE_TOKENS)
+    prompt = tokenizer.chat(_MODULE_REQUEST.format(code=code, name=name), _REPLY)
+    rows = [tokenizer.split('"""\nThis module')] * (3 if temperature else 1)
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
 
 

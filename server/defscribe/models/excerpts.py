@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 
 from defscribe.models.tokenizer import ChatTokenizer
+from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
+from defscribe.syntax.module import Module
 from defscribe.syntax.statements import Statement
 
 _OUTCOME = re.compile(r"(?:return|yield|raise)\b")
@@ -14,7 +16,7 @@ _GAP_TOKENS = 8
 
 
 def excerpt(function: Definition, budget: int, tokenizer: ChatTokenizer) -> str:
-    """Return a function's code without its docstring, shortened to about `budget` tokens.
+    """Return a definition's code without its docstring, shortened to about `budget` tokens.
 
     The header always stays. The statements that return, yield or raise come next, with the
     conditions that lead to them, and then the others from the top. "..." marks each gap.
@@ -26,6 +28,8 @@ def excerpt(function: Definition, budget: int, tokenizer: ChatTokenizer) -> str:
     head.append(tokenizer.clip(_one_line(function, header, limit=None), budget * 2 // 3))
     body = [line for line in function.statements if not docstring or line.start > docstring.start]
 
+    if function.is_class:
+        body = _skeleton(function, body)
     outcomes = [i for i, line in enumerate(body) if _OUTCOME.match(text, line.start)]
     leads = [
         (i, i - 1) if i and _CONDITION.match(text, body[i - 1].start) else (i,) for i in outcomes
@@ -49,6 +53,15 @@ def excerpt(function: Definition, budget: int, tokenizer: ChatTokenizer) -> str:
     return "\n".join([*head, *lines])
 
 
+def outline_of(module: Module) -> str:
+    """Return the headers of a file's top-level definitions, the public ones first."""
+    tops = [each for each in module.definitions if not each.parent][:100]
+    tops.sort(key=lambda each: each.name.startswith("_"))
+    return "\n".join(
+        f"{_one_line(each, each.header._replace(end=each.colon))} ..." for each in tops
+    )
+
+
 def in_class(owner: Definition | None, members: Iterable[str]) -> str:
     """Return pieces of code one after another, inside their class's header if they have one."""
     code = "\n\n".join(members)
@@ -57,6 +70,15 @@ def in_class(owner: Definition | None, members: Iterable[str]) -> str:
     header = _one_line(owner, owner.header._replace(end=owner.colon))
     header = header if len(header) < 80 else f"class {owner.name}:"
     return header + "\n" + re.sub(r"(?m)^(?=.)", "    ", code)
+
+
+def _skeleton(owner: Definition, body: list[Statement]) -> list[Statement]:
+    """Return a class's own lines, and those of its `__init__`, without other methods' bodies."""
+    made = initializer_of(owner)
+    kept = {line.start for line in made.body} if made else set()
+    if made and made.docstring:
+        kept.discard(made.docstring.start)
+    return [line for line in body if line.indent == body[0].indent or line.start in kept]
 
 
 def _indent(function: Definition, statement: Statement) -> str:

@@ -28,6 +28,7 @@ class Priority(IntEnum):
 
     ASKED = 0
     OFFERED = 1
+    BULK = 2
 
 
 @dataclass(order=True)

@@ -14,7 +14,7 @@ from defscribe.syntax.fragment import Fragment, parts, text_of, unwrap
 from defscribe.syntax.statements import Statement
 from defscribe.syntax.text import LINE_END, Source, reindent
 
-_STRING_START = re.compile(r"""[(\s]*[rRuU]?['"]""")
+STRING_START = re.compile(r"""[(\s]*[rRuU]?['"]""")
 _DECORATOR_NAME = re.compile(r"@\s*(?:\w+\.)*(\w+)")
 _PLACEHOLDER = re.compile(r"(?:pass|\.\.\.|raise\s+NotImplemented(?:Error)?\b.*)\Z", re.DOTALL)
 
@@ -170,7 +170,7 @@ class Definition:
     def docstring(self) -> DocstringLiteral | None:
         """The docstring, even if it is blank or has no closing quotes yet."""
         text = self.source.text
-        if not self.statements or not _STRING_START.match(text, (first := self.statements[0])[0]):
+        if not self.statements or not STRING_START.match(text, (first := self.statements[0])[0]):
             return None
         if not first.closed:
             return DocstringLiteral(first.start, first.end, text[first.start : first.end], False)
@@ -241,7 +241,7 @@ class Definition:
 
 def _is_plain_string(node: Node) -> bool:
     strings = parts(node) if node.type == "concatenated_string" else [node]
-    return all(s.type == "string" and _STRING_START.match(text_of(s)) for s in strings)
+    return all(s.type == "string" and STRING_START.match(text_of(s)) for s in strings)
 
 
 def _mended(code: str, closed: bool) -> str:

@@ -51,12 +51,13 @@ class Result:
 
 @dataclass(frozen=True)
 class Facts:
-    """All that decides which sections and entries a function's docstring has."""
+    """All that decides which sections and entries a docstring has."""
 
     parameters: tuple[Parameter, ...] = ()
     returns: Result | None = None
     yields: Result | None = None
     raises: tuple[str, ...] = ()
+    attributes: tuple[Parameter, ...] = ()
 
 
 def facts_of(function: Definition) -> Facts:
@@ -66,7 +67,7 @@ def facts_of(function: Definition) -> Facts:
     nodes = [node for node in walk(function.tree, skip=NESTED_SCOPES) if node.is_named]
     returned = [unwrap(v) for n in nodes if n.type == "return_statement" for v in parts(n)]
     has_value = any(value.type != "none" for value in returned)
-    annotation = _annotation(function.node.child_by_field_name("return_type"))
+    annotation = annotation_of(function.node.child_by_field_name("return_type"))
 
     returns = yields = None
     if any(node.type == "yield" for node in nodes):
@@ -76,8 +77,12 @@ def facts_of(function: Definition) -> Facts:
     elif not _NO_RESULT.fullmatch(annotation) and (has_value or annotation):
         types = {_LITERAL_TYPES.get(value.type, "") for value in returned}
         returns = Result(annotation, types.pop() if len(types) == 1 else "")
-    parameters = parameters_of(function)[bool(receiver_of(function)) :]
-    return Facts(tuple(parameters), returns, yields, raised_in(nodes))
+    return Facts(tuple(own_parameters(function)), returns, yields, raised_in(nodes))
+
+
+def own_parameters(function: Definition) -> list[Parameter]:
+    """Return the parameters that a caller passes."""
+    return parameters_of(function)[bool(receiver_of(function)) :]
 
 
 def parameters_of(function: Definition) -> list[Parameter]:
@@ -88,7 +93,7 @@ def parameters_of(function: Definition) -> list[Parameter]:
             continue
         name = node.child_by_field_name("name")
         name = name or (parts(node)[0] if node.type == "typed_parameter" else node)
-        annotation = _annotation(node.child_by_field_name("type"))
+        annotation = annotation_of(node.child_by_field_name("type"))
         default = one_line(node.child_by_field_name("value"))
         parameters.append(Parameter("".join(text_of(name).split()), annotation, default))
     return parameters
@@ -104,7 +109,7 @@ def receiver_of(function: Definition) -> str | None:
     return parameters_of(function)[0].name
 
 
-def _annotation(node: Node | None) -> str:
+def annotation_of(node: Node | None) -> str:
     """Return an annotation on one line, without the quotes of a forward reference."""
     inside = [unwrap(part) for part in parts(node)]
     if len(inside) == 1 and inside[0].type == "string":

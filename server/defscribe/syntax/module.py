@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from defscribe.errors import DefscribeError
-from defscribe.syntax.definitions import Definition
+from defscribe.syntax.definitions import STRING_START, Definition
 from defscribe.syntax.statements import Statement, split_statements
 from defscribe.syntax.text import LINE_END, Source
 
@@ -59,6 +59,11 @@ class Module(Source):
         return found
 
     @property
+    def has_docstring(self) -> bool:
+        """Whether the first statement is a string."""
+        return any(STRING_START.match(self.text, line.start) for line in self.statements[:1])
+
+    @property
     def functions(self) -> list[Definition]:
         """Every function and method, in order."""
         return [definition for definition in self.definitions if not definition.is_class]
@@ -106,6 +111,13 @@ class Module(Source):
         return (
             next((each for each in found.lineage() if not each.is_class), None) if found else None
         )
+
+    def definition_for(self, offset: int) -> Definition | None:
+        """Return what a cursor means: the function that it is in, or a class at its head."""
+        found = self.definition_at(offset)
+        if found and found.is_class and offset <= (found.docstring or found.header).end:
+            return found
+        return self.function_at(offset) or found
 
     @cached_property
     def indent_unit(self) -> str:

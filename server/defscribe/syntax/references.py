@@ -74,7 +74,7 @@ def inherits_docstring(module: Module, function: Definition) -> bool:
     """Tell whether an overload, accessor or overridden method in this file has a docstring."""
     owners = bases_of(module, function.owner)[0] if function.owner else []
     names = [function.qualified_name]
-    if function.name != "__init__":
+    if function.name != "__init__" and not function.is_class:
         names += [f"{owner.qualified_name}.{function.name}" for owner in owners]
     kin = [each for name in names for each in module.namesakes(name)]
     is_group = any(each.decorator_names for each in module.namesakes(function.qualified_name))

@@ -1,0 +1,135 @@
+"""The commands that document a whole file or workspace, as one edit for the user to preview."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.uris import to_fs_path
+
+from defscribe.docstrings.model import Docstring
+from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
+from defscribe.features.coverage import needs_module_docstring
+from defscribe.features.docstring import docstring_edits
+from defscribe.features.imported import SourceTree
+from defscribe.features.module_docstring import describe_module, module_docstring_edit
+from defscribe.features.verify import verified_text
+from defscribe.features.whole_file import Scope, due_in
+from defscribe.lsp.anchors import anchor_of, find_anchored
+from defscribe.lsp.applying import send
+from defscribe.lsp.context import written_docstring
+from defscribe.lsp.documents import Document
+from defscribe.lsp.session import Session
+from defscribe.models.scheduler import Priority
+from defscribe.settings import Settings
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.text import Edit
+from defscribe.workspace import python_files
+
+DOCUMENT_FILE = "defscribe.documentFile"
+DOCUMENT_WORKSPACE = "defscribe.documentWorkspace"
+
+
+@dataclass
+class _File:
+    document: Document
+    settings: Settings
+    due: list[Definition]
+    lacks_own: bool
+    written: list[tuple[Definition, Docstring]] = field(default_factory=list)
+    summary: str | None = None
+
+
+async def document_file(ls: Session, params: types.ExecuteCommandParams) -> None:
+    """Write every docstring that an open document lacks."""
+    match params.arguments:
+        case [{"uri": str(uri)}]:
+            await _document(ls, [ls.documents.opened(uri).uri], params.work_done_token)
+        case _:
+            raise JsonRpcInvalidParams('the argument must be {"uri": ...}')
+
+
+async def document_workspace(ls: Session, params: types.ExecuteCommandParams) -> None:
+    """Write every docstring that the workspace's files lack."""
+    roots = ls.documents.roots()
+    paths = await asyncio.to_thread(lambda: [str(p) for root in roots for p in python_files(root)])
+    await _document(ls, [ls.documents.uri_of(path) for path in paths], params.work_done_token)
+
+
+async def _document(ls: Session, uris: list[str], token: types.ProgressToken | None) -> None:
+    async with ls.client.progress("Documenting", token, measured=True) as report:
+        files = await _plan(ls, uris)
+        done, total = 0, sum(len(each.due) + each.lacks_own for each in files)
+        start = time.monotonic()
+        async for _ in _generate(ls, files):
+            done += 1
+            left = round((time.monotonic() - start) / done * (total - done))
+            report(f"{done} of {total}, {left // 60}:{left % 60:02} left", done / total)
+    changes = [change for each in files if (change := await _placed(ls, each))]
+    if not changes:
+        raise LeftAloneError("nothing was written" if done else "nothing lacks a docstring")
+    count = sum(len(edits) for _, edits in changes)
+    if count < done:
+        ls.client.tell(
+            f"{done - count} of {done} docstrings were left out: "
+            "their code changed, or the model wrote nothing usable"
+        )
+    if not (await send(ls, "Write docstrings", changes, preview=True)).applied:
+        raise LeftAloneError("the docstrings were not applied")
+
+
+async def _plan(ls: Session, uris: list[str]) -> list[_File]:
+    open_ones = {key: each.module for key, each in ls.documents.by_key().items()}
+    tree, files = SourceTree(ls.documents.roots(), open_ones), []
+    for uri in uris:
+        try:
+            document, settings = (
+                await asyncio.to_thread(ls.documents.current, uri),
+                await ls.settings(uri),
+            )
+            follow = partial(tree.find, Path(document.key))
+            due = await asyncio.to_thread(list, due_in(document.module, Scope(), settings, follow))
+        except DefscribeError as error:
+            ls.client.tell_once(f"{to_fs_path(uri) or uri}: {error}")
+            continue
+        lacks_own = needs_module_docstring(document.module) and document.key != uri
+        files.append(_File(document, settings, [each for each in due if each.node], lacks_own))
+    return files
+
+
+async def _generate(ls: Session, files: list[_File]) -> AsyncIterator[None]:
+    for file in files:
+        for definition in file.due:
+            with suppress(UnusableOutputError):
+                file.settings, filled = await written_docstring(
+                    ls, file.document, definition, file.settings, Priority.BULK
+                )
+                file.written.append((definition, filled))
+            yield
+        if file.lacks_own:
+            work = partial(describe_module, file.document.module, Path(file.document.key))
+            with suppress(UnusableOutputError):
+                file.summary = await ls.generation.run(file.settings, Priority.BULK, work)
+            yield
+
+
+async def _placed(ls: Session, file: _File) -> tuple[Document, list[Edit]] | None:
+    """Return the edits for a file as it is now, without those whose definitions have changed."""
+    edits = []
+    with suppress(DefscribeError):
+        now = ls.documents.current(file.document.uri)
+        if file.summary and needs_module_docstring(now.module):
+            edits.append(module_docstring_edit(now.module, file.summary, file.settings))
+        for definition, filled in file.written:
+            with suppress(DefscribeError):
+                found = find_anchored(now, anchor_of(file.document, definition))
+                edits += docstring_edits(now.module, found, filled, file.settings)
+            await asyncio.sleep(0)
+        await asyncio.to_thread(verified_text, now.module, edits)
+        return (now, edits) if edits else None
+    return None

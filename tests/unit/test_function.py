@@ -1,0 +1,51 @@
+import pytest
+
+from defscribe.features.function import function_edits, wish_at, write_function
+from defscribe.settings import Settings
+from defscribe.syntax.module import Module
+from support import cursor
+
+
+def written(marked, model):
+    text, offset = cursor(marked)
+    module = Module(text)
+    wish = wish_at(module, offset)
+    function = write_function(module, wish, Settings(), model)
+    return module.edited(function_edits(module, wish, function, Settings()))
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_function_goes_below_its_comment_under_a_free_name(scripted, newline):
+    model = scripted(
+        " root(x):\n", " square_root(x: Number) -> float:\n", "\n    return math.sqrt(x)\n"
+    )
+    marked = "root = 1\n\n# take the $0square\n# root\n\ny = 2\n"
+    assert written(marked.replace("\n", newline), model) == (
+        "import math\n\nroot = 1\n\n# take the square\n# root\ndef square_root(x) -> float:\n"
+        '    """Take the square root."""\n    return math.sqrt(x)\n\ny = 2\n'
+    ).replace("\n", newline)
+
+
+def test_in_a_class_it_is_a_method(scripted):
+    marked = "class C:\n\tx = 1\n\t# give$0 back x"
+    assert written(marked, scripted(" get(self):\n", "\n        return self.x\n")).endswith(
+        '\t# give back x\n\tdef get(self):\n\t\t"""Give back x."""\n\t\treturn self.x'
+    )
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "# about$0 the next line\nx = 1",
+        "x = 1  # a b$0 c",
+        "def f():\n    # a b$0 c\n\n    return 1",
+        "def f():\n    x = 1\n    # a b$0 c",
+        "x = '''\n# a b$0 c\n\n'''",
+        "if x:\n    # a b$0 c\n",
+        "#!/usr/bin/env$0 python -u\n",
+        "# $0imports\n",
+    ],
+)
+def test_where_no_function_is_offered(marked):
+    text, offset = cursor(marked)
+    assert wish_at(Module(text), offset) is None
