@@ -109,7 +109,8 @@ def _parser() -> argparse.ArgumentParser:
     add = command("evaluate-bodies", "generator.humaneval:evaluate_bodies", "run HumanEval")
     add("humaneval", type=Path, help="HumanEval.jsonl.gz")
     add("--model", default=DEFAULT_MODEL, help="as the setting of that name")
-    add("--every", type=int, default=1, help="take one task in this many")
+    add("--with-examples", action="store_true", help="only the stubs that have >>> examples")
+    add("--run-examples", action="store_true", help="as for `defscribe body`")
 
     add = command("bench-search", "bench.search:bench_search", "time the index and search")
     add("corpus", type=Path, help="a folder that the corpus command wrote, to make workspaces of")

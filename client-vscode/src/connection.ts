@@ -31,6 +31,8 @@ export class Connection extends lsp.LanguageClient {
         language: "python",
       })),
       outputChannel: log,
+      // Until the settings say otherwise, the server runs no examples.
+      initializationOptions: { trusted: false },
       stdioOptions: { stdout: toLog, stderr: toLog },
       markdown: { isTrusted: { enabledCommands: [WRITE_DOCSTRING] } },
       middleware: middleware(diversion),

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { WRITE_BODY, WRITE_DOCSTRING } from "./protocol";
+import * as protocol from "./protocol";
 import { search } from "./search";
 import { Server } from "./server";
 import { SHOW_MENU, Status } from "./status";
@@ -19,8 +19,14 @@ export function activate(context: vscode.ExtensionContext): void {
 
   // The language client registers the server's own commands, so these have other names.
   const commands = {
-    "defscribe.writeDocstringAtCursor": () => writeAtCursor(server, WRITE_DOCSTRING),
-    "defscribe.writeBodyAtCursor": () => writeAtCursor(server, WRITE_BODY),
+    "defscribe.writeDocstringAtCursor": () => writeAtCursor(server, protocol.WRITE_DOCSTRING),
+    "defscribe.writeBodyAtCursor": () => writeAtCursor(server, protocol.WRITE_BODY),
+    "defscribe.writeTestedBodyAtCursor": () => writeAtCursor(server, protocol.WRITE_TESTED_BODY),
+    "defscribe.writeFunctionAtCursor": () => writeAtCursor(server, protocol.WRITE_FUNCTION),
+    "defscribe.documentActiveFile": () => writeAtCursor(server, protocol.DOCUMENT_FILE),
+    "defscribe.documentAllFiles": async () => {
+      if (await server.demand()) await vscode.commands.executeCommand(protocol.DOCUMENT_WORKSPACE);
+    },
     "defscribe.searchByDescription": async () => {
       const connection = await server.demand();
       if (connection) search(connection);

@@ -4,6 +4,10 @@ import { type Location, NotificationType, RequestType } from "vscode-languagecli
 
 export const WRITE_DOCSTRING = "defscribe.writeDocstring";
 export const WRITE_BODY = "defscribe.writeBody";
+export const WRITE_TESTED_BODY = "defscribe.writeTestedBody";
+export const WRITE_FUNCTION = "defscribe.writeFunction";
+export const DOCUMENT_FILE = "defscribe.documentFile";
+export const DOCUMENT_WORKSPACE = "defscribe.documentWorkspace";
 export const SET_UP = "defscribe.setup";
 /** The title of the server's progress while it downloads and builds a model. */
 export const SET_UP_PROGRESS = "Setting up the model";

@@ -5,7 +5,15 @@ import * as vscode from "vscode";
 
 import { isolated } from "./install/programs";
 
-const SHARED_KEYS = ["style", "lineLength", "device", "hover", "completion", "index"];
+const SHARED_KEYS = [
+  "style",
+  "lineLength",
+  "device",
+  "hover",
+  "completion",
+  "index",
+  "diagnostics",
+];
 const PROGRAM_KEYS = ["python", "serverPath"] as const;
 
 /** Return a setting that no workspace may give, or "". */
@@ -35,6 +43,7 @@ export function serverSettings(document: vscode.Uri | undefined): Record<string,
   return {
     ...Object.fromEntries(chosen.map((key) => [key, settings.get(key)])),
     ...(model && { model }),
+    trusted: vscode.workspace.isTrusted,
   };
 }
 

@@ -1,4 +1,4 @@
-/** Run one of the server's writing commands on the function at the cursor. */
+/** Run one of the server's writing commands on the place of the cursor. */
 
 import * as vscode from "vscode";
 
@@ -7,7 +7,7 @@ import type { Server } from "./server";
 export async function writeAtCursor(server: Server, command: string): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (editor?.document.languageId !== "python") {
-    void vscode.window.showInformationMessage("defscribe: put the cursor in a Python function.");
+    void vscode.window.showInformationMessage("defscribe: put the cursor in a Python file.");
     return;
   }
   const { document, selection } = editor;

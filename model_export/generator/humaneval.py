@@ -12,16 +12,18 @@ from defscribe.syntax.compiling import compiles
 _SECONDS = 10
 
 
-def evaluate_bodies(humaneval: Path, model: str, every: int) -> None:
+def evaluate_bodies(humaneval: Path, model: str, with_examples: bool, run_examples: bool) -> None:
     """Print how many stubs got a body, and how many of all pass their tests.
 
     Args:
         humaneval: HumanEval.jsonl.gz.
         model: The `model` setting.
-        every: Take one task in this many.
+        with_examples: Whether to keep to the stubs that have `>>>` examples.
+        run_examples: Whether those examples choose the body.
     """
     with gzip.open(humaneval, "rt", encoding="utf-8") as lines:
-        tasks = [json.loads(line) for line in lines][::every]
+        tasks = [json.loads(line) for line in lines]
+    tasks = [task for task in tasks if ">>>" in task["prompt"] or not with_examples]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"task{number}.py") for number in range(len(tasks))]
         for path, task in zip(paths, tasks, strict=True):
@@ -33,7 +35,10 @@ def evaluate_bodies(humaneval: Path, model: str, every: int) -> None:
             "--no-index",
         ]
         subprocess.run(
-            [*command, "--model", model, "."], cwd=folder, stdout=subprocess.DEVNULL, check=False
+            [*command, *["--run-examples"] * run_examples, "--model", model, "."],
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            check=False,
         )
         texts = [path.read_text("utf-8") for path in paths]
         written = [text for text, task in zip(texts, tasks, strict=True) if text != task["prompt"]]

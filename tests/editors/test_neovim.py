@@ -34,7 +34,8 @@ def nvim():
         if found and is_recent(found):
             return found
     if not shutil.which("micromamba"):
-        pytest.fail("these tests need Neovim 0.12, or micromamba to install it, on PATH")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("these tests need Neovim 0.12, or micromamba to install it, on PATH")
     shutil.rmtree(prefix, ignore_errors=True)
     create = ["create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge"]
     subprocess.run(["micromamba", *create, "nvim=0.12"], check=True)

@@ -19,6 +19,7 @@ const SET_UP_MS = 300_000;
 const INVENTORY = fs.readFileSync(join(ROOT, "examples/inventory.py"), "utf8");
 const STUB = 'def circle_area(radius: float) -> float:\n    """Return the area of a circle."""\n';
 const SCALE = "def scale(values, factor):\n    return [value * factor for value in values]\n";
+const DOUBLE = 'def double(x):\n    """Return twice x.\n\n    >>> double(4)\n    8\n    """\n';
 const GOOGLE = /"""[A-Z][^]*Args:\n +values: \w[^]*factor: \w[^]*Returns:[^]*"""\n +return \[/;
 const NUMPY = /Parameters\n +-{10}\n +values/;
 const SPHINX = /:param values: \w/;
@@ -230,11 +231,57 @@ feature("the context menu writes a body, and one undo reverts it", async () => {
 });
 
 feature("a command that does not apply says why", async () => {
-  await code.openFile("shapes.py");
-  await code.goTo("def circle_area");
-  await code.press("Shift+Alt+W");
-  await code.notification(/circle_area.*docstring/).waitFor();
-  assert.equal(await code.text(), `${STUB}    ...\n`);
+  await code.openFile("scale.py");
+  await code.goTo("def scale");
+  await code.command("defscribe: Write body");
+  await code.notification(/scale.*has a body already/).waitFor();
+  assert.equal(await code.text(), SCALE);
+  await code.command("Notifications: Clear All Notifications");
+});
+
+feature("a stale docstring is marked, and its quick fix keeps the author's words", async () => {
+  const told = '    """Mine.\n\n    Args:\n        values: My words.\n    """\n';
+  const stale = SCALE.replace("\n", `\n${told}`);
+  host.folder("shop", { "stale.py": stale });
+  await code.openFile("stale.py");
+  await code.editor.locator(".squiggly-hint").waitFor();
+  await code.goTo("def scale");
+  await code.press("Home", "Control+ArrowRight", "ArrowRight", "ArrowRight");
+  await code.page.waitForTimeout(2000);
+  await code.press("Control+.");
+  await code.page.locator(".action-widget").getByText("Fix stale docstring").waitFor();
+  await code.screenshot("quick-fix");
+  await code.press("Enter");
+  await code.expectText(/"""Mine\.\n\n +Args:\n +values: My words\.\n +factor: \w/);
+  await code.editor.locator(".squiggly-hint").waitFor({ state: "detached" });
+  await undoRestores(stale);
+});
+
+feature("a whole file is documented after a preview", async () => {
+  await code.openFile("scale.py");
+  await code.command("defscribe: Document this file");
+  const preview = code.page.locator(".bulk-edit-panel");
+  await preview.locator("input.edit-checkbox").first().check();
+  await code.screenshot("preview");
+  await preview.getByRole("button", { name: "Apply" }).click();
+  await code.openFile("scale.py");
+  await code.expectText(/^"""\w[^]*def scale[^]*Args:/);
+  await undoRestores(SCALE);
+});
+
+feature("a comment becomes a function, and a tested body says how it fared", async () => {
+  const text = `${DOUBLE}\n\n# Return the largest number in a list\n`;
+  host.folder("shop", { "wishes.py": text });
+  await code.openFile("wishes.py");
+  await code.goTo("largest");
+  await code.command("defscribe: Write function from comment");
+  await code.expectText(/in a list\ndef \w+\(\w[^]*return /);
+  await undoRestores(text);
+  await code.goTo("def double");
+  await code.command("defscribe: Write body and run the examples");
+  await code.notification("passed its examples").waitFor();
+  await code.screenshot("tested-body");
+  await undoRestores(text);
   await code.command("Notifications: Clear All Notifications");
 });
 
@@ -364,7 +411,7 @@ feature("the settings page and the walkthrough open from the status item", async
   await code.rows.getByText("Settings").click();
   await code.page.getByText("The style of the docstrings that are written.").waitFor();
   await code.screenshot("settings");
-  await code.page.getByText("9 Settings Found").first().waitFor();
+  await code.page.getByText("10 Settings Found").first().waitFor();
   await code.press("Escape", "Escape");
   await code.openFile("scale.py");
   await code.status.click();
@@ -429,6 +476,7 @@ feature("an untrusted workspace is served, and none of its programs run", async 
     ".vscode/settings.json": settings,
     "defscribe/__init__.py": leaveMark,
     "sitecustomize.py": leaveMark,
+    "double.py": DOUBLE,
     "scale.py": SCALE,
   });
   await code.open("folder", folder, false);
@@ -436,6 +484,15 @@ feature("an untrusted workspace is served, and none of its programs run", async 
   await code.openFile("scale.py");
   await documentScale(GOOGLE);
   assert.ok(!fs.existsSync(mark));
+
+  await code.openFile("double.py");
+  await code.goTo("def double");
+  await code.page.waitForTimeout(2000);
+  await code.press("Control+.");
+  await code.page.locator(".action-widget").getByText("run the examples").waitFor();
+  await code.press("ArrowUp", "Enter");
+  await code.notification("not trusted").waitFor();
+  assert.equal(await code.text(), DOUBLE);
 });
 
 feature("beside the Python extension, nothing is shown twice", async () => {

@@ -54,7 +54,7 @@ class Written:
         return replace(self, lines=(*self.lines[: span.start], *ended, *self.lines[span.stop :]))
 
     def source(self, before: "Written") -> str:
-        """Return the literal, with its closing quotes where they were unless the end has changed."""
+        """Return the literal, whose closing quotes move only if its last line has changed."""
         inside = "".join(self.lines).removeprefix(self.indent)
         if self.closing is None and self.lines[-1:] == before.lines[-1:]:
             inside = inside.removesuffix(self.newline)

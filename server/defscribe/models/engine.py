@@ -67,6 +67,7 @@ class Engine:
         ids: list[list[int]] = [[] for _ in rows]
         log_probs = [0.0] * len(rows)
         stopped = [False] * len(rows)
+        running = set(range(len(rows)))
 
         def on_token(step: Any) -> bool:
             self._throttle.adjust()
@@ -76,7 +77,9 @@ class Engine:
             stopped[row] = step.token in self.tokenizer.controls or request.is_done(
                 first + row, self.tokenizer.join(ids[row])
             )
-            return stopped[row] or self.interrupt.is_set()
+            if stopped[row] or request.is_crowded(len(running), len(ids[row])):
+                running.discard(row)
+            return row not in running or self.interrupt.is_set()
 
         if not self.interrupt.is_set():
             self._throttle.restart()
