@@ -73,11 +73,12 @@ def _parser() -> argparse.ArgumentParser:
     for add in (
         trainer("unif", "search.unif:train_unif", "train UNIF", 2000, 512, 4e-3),
         trainer(
-            "pretrain-encoder", "search.pretrain:pretrain", "pretrain the encoder", 400, 64, 5e-5
+            "pretrain-encoder", "search.pretrain:pretrain", "pretrain the encoder", 250, 48, 5e-5
         ),
-        trainer("encoder", "search.encoder:train_encoder", "train it for search", 1500, 64, 4e-5),
+        tuning := trainer("encoder", "search.encoder:train_encoder", "tune it", 1500, 64, 5e-5),
     ):
         add("--start", default=_MINILM, help="the checkpoint to start from")
+    tuning("--kept-share", type=float, default=0.35, help="of each weight's change")
     add = command("export-encoder", "search.encoder:export_encoder", "write it as CTranslate2 int8")
     add("checkpoint", help="a folder or Hub name, of BERT's or RoBERTa's layout")
     add("output", type=Path)
@@ -86,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     add("cosqa", type=Path, help="a folder with code_idx_map.txt")
     add("queries", type=Path, help="one of CoSQA's retrieval files")
     add = trainer(
-        "reranker", "search.reranker:train_reranker", "train joint scoring", 300, 16, 4e-5
+        "reranker", "search.reranker:train_reranker", "train joint scoring", 250, 16, 4e-5
     )
     add("--start", default=_MINILM, help="the checkpoint to start from")
     add = command("evaluate-reranker", "search.reranker:evaluate_reranker", "measure it on CoSQA")

@@ -1,5 +1,6 @@
 """Contrastive training of the encoder, and its export to CTranslate2."""
 
+import copy
 import json
 import shutil
 from pathlib import Path
@@ -13,8 +14,14 @@ from model_export.search.pairs import Pair, pair_batches, read_examples
 from model_export.training import Recipe, record_corpus, record_stage, train
 
 
-def train_encoder(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:
-    """Train an encoder to put a question next to its function, and save it."""
+def train_encoder(
+    corpus: Path, start: str, output: Path, recipe: Recipe, kept_share: float = 0.35
+) -> None:
+    """Train an encoder to put a question next to its function, and save it.
+
+    Only a share of each weight's change is kept. Docstrings are not how people ask, and a model
+    that has moved all the way towards them has forgotten much of that.
+    """
     torch.manual_seed(recipe.seed)
     model, tokenizer = load(start)
     model.get_input_embeddings().requires_grad_(False)
@@ -28,10 +35,13 @@ def train_encoder(corpus: Path, start: str, output: Path, recipe: Recipe) -> Non
         return contrastive_loss(embed(model, tokenizer, queries), torch.cat(groups))
 
     batches = pair_batches(read_examples(corpus, "train"), recipe.batch_size, recipe.seed)
+    before = copy.deepcopy(model.state_dict())
     curve = train(model, batches, loss_of, recipe)
+    after = model.state_dict()
+    model.load_state_dict({name: before[name].lerp(after[name], kept_share) for name in after})
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
-    record_stage(output, "contrastive", recipe, Path(start), loss=curve)
+    record_stage(output, "contrastive", recipe, Path(start), kept_share=kept_share, loss=curve)
     record_corpus(output, corpus)
 
 

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -18,17 +19,18 @@ from defscribe.syntax.module import Module
 from model_export.bench.editor import start_editor
 from model_export.bench.functions import without_docstrings
 
-DEPTH = 500
+DEPTH = 100
 
 _ALL = Mix()
 # With weights this small the first pass still picks the candidates, but has no say in their order.
 _PARTS = {
-    "words alone": Mix(1, 0, 0),
-    "UNIF alone": Mix(0, 1, 0),
-    "encoder alone": Mix(_ALL.words / 1000, _ALL.unif / 1000, 1),
-    "without the encoder": Mix(_ALL.words, _ALL.unif, 0),
-    "without UNIF": Mix(_ALL.words, _ALL.unif / 1000, _ALL.encoder),
-    "without words": Mix(0, _ALL.unif, _ALL.encoder),
+    "words alone": Mix(1, 0, 0, 0),
+    "UNIF alone": Mix(0, 1, 0, 0),
+    "encoder alone": Mix(_ALL.words / 1000, _ALL.unif / 1000, 1, 0),
+    "without words": replace(_ALL, words=0),
+    "without UNIF": replace(_ALL, unif=_ALL.unif / 1000, matching=0),
+    "without the encoder": replace(_ALL, encoder=0),
+    "without matching": replace(_ALL, matching=0),
 }
 
 

@@ -20,7 +20,7 @@ from model_export.search.pairs import RUN, Pair, pair_batches, read_examples
 from model_export.training import Recipe, record_stage, train
 
 _TOP = 5
-_WEIGHTS = (0, 0.01, 0.03, 1000)
+_WEIGHTS = (0, 0.02, 0.06, 1000)
 
 
 def train_reranker(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:

@@ -62,6 +62,14 @@ def test_any_query_gets_a_list(catalogue, pieces):
     assert len(catalogue.search("".join(pieces), 3)) in (0, 3)
 
 
+def test_a_rare_word_finds_the_one_function_that_has_it(catalogue):
+    others = "".join(f"def zigzag_{n}(zone): return zone\n" for n in range(40))
+    catalogue.overlay(
+        {"a": others, "b": "def check_prices(cart, shop):\n    return shop.zyzzyva(cart)"}
+    )
+    assert best(catalogue, "zyzzyva") == ["check_prices"]
+
+
 def test_changes_on_disk_are_taken_in_and_nothing_is_encoded_twice(catalogue, root):
     while catalogue.encode_some(100):
         pass

@@ -7,7 +7,7 @@ from defscribe.features.prose import describe
 from defscribe.models.decoding import BATCH_TOKENS, Completion
 from support import last_function
 
-CODE = "def move(old, new):\n    return old + new\n"
+CODE = "def shift(old, new):\n    return old + new\n"
 GOOD = [" Move it.\n", " place it is at.\n", " place to go to.\n", " The sum.\n"]
 
 
@@ -15,6 +15,7 @@ GOOD = [" Move it.\n", " place it is at.\n", " place to go to.\n", " The sum.\n"
     ("part", "written", "sentence"),
     [
         (Part.SUMMARY, " Reads a file and returns it. Then", "Read a file and return it."),
+        (Part.SUMMARY, "Shifts a thing", "Shift a thing."),
         (Part.SUMMARY, "This function culls the queue\n", "Cull the queue."),
         (
             Part.SUMMARY,

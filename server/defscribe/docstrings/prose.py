@@ -76,7 +76,7 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
     """
     sentence = " ".join((first_sentence(text.translate(_PLAIN) + "\n") or "").split())
     if entry.part == Part.SUMMARY:
-        sentence = _imperative(sentence)
+        sentence = _imperative(sentence, code)
     elif (kind := _LEADING_TYPE.match(sentence)) and not _NOT_PROSE.search(kind[0]):
         sentence = sentence[kind.end() :]
     if entry.part == Part.PARAMETERS:
@@ -101,14 +101,16 @@ def shortened(summary: str, room: int) -> str:
     return next((text + "." for text in reversed(fits) if is_prose(text, summary)), summary)
 
 
-def _imperative(summary: str) -> str:
+def _imperative(summary: str, code: str) -> str:
     """Turn "This function reads a file and returns it" into "read a file and return it"."""
     preamble = _PREAMBLE.match(summary)
     first, _, rest = summary[preamble.end() if preamble else 0 :].partition(" ")
     if preamble and first == "is":
         return rest
     stem = verb_stem(first)
-    if preamble and first.endswith("s") and first not in ("has", "does") and not stem:
+    # A function's name mostly starts with its verb.
+    is_verb = preamble or re.search(rf"def _*{re.escape(first.lower()[:-1])}[_(]", code)
+    if is_verb and first.endswith("s") and first not in ("has", "does") and not stem:
         stem = re.sub(r"(?:(?<=ss|sh|ch)|(?<=x))es\Z|(?<!s)s\Z", "", re.sub(r"ies\Z", "y", first))
     if not stem or (not preamble and (stem == first.lower() or rest.startswith("of "))):
         return summary

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from defscribe.errors import DefscribeError
 from defscribe.index.folder import FolderIndex, indexed
-from defscribe.index.ranking import Hit, Mix, Shelf, first_pass, hits_of, second_pass
+from defscribe.index.ranking import (
+    MATCHED,
+    Hit,
+    Mix,
+    Shelf,
+    first_pass,
+    hits_of,
+    second_pass,
+    third_pass,
+)
 from defscribe.index.store import Store
 from defscribe.index.texts import SearchText, query_words
 from defscribe.index.unif import Unif
@@ -22,6 +31,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_LIKENESS = Mix(words=0.1, unif=0.35)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -143,21 +153,22 @@ class Catalogue:
         """
         if not (words := query_words(query)) or limit < 1:
             return []
-        mix = mix or Mix()
+        mix = (mix or Mix()).for_query(words)
         candidates = first_pass(self._shelves(), words, self.unif.of_query(words), mix)
         for store in {each.store for each in candidates[:encode]}:
             known = store.encodings(
                 [each.id for each in candidates[:encode] if each.store is store]
             )
             self._encode(store, [number for number, vector in known.items() if not vector])
-        return hits_of(second_pass(candidates, self.encoder.encode([[words]])[0], mix)[:limit])
+        candidates = second_pass(candidates, self.encoder.encode([[words]])[0], mix)
+        return third_pass(hits_of(candidates[: max(limit, MATCHED)]), words, self.unif, mix)[:limit]
 
     @mending
     def documented_like(self, text: SearchText, limit: int) -> list[Hit]:
         """Return the documented functions that are most like some code."""
         vector = self.unif.of_code(text.bag)
         return hits_of(
-            first_pass(self._shelves(), text.name, vector, Mix(), models_only=True)[:limit]
+            first_pass(self._shelves(), text.name, vector, _LIKENESS, models_only=True)[:limit]
         )
 
     @mending

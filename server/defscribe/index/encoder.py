@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
@@ -13,6 +14,13 @@ from defscribe.index.unif import Vectors, unit
 
 LONGEST_VIEW = 64
 _BATCH = 16
+_FURTHER_VIEW = 0.6
+
+
+class _Row(NamedTuple):
+    ids: list[int]
+    item: int
+    weight: float
 
 
 class Encoder:
@@ -32,17 +40,24 @@ class Encoder:
         self._threads = ThreadPoolExecutor(workers)
 
     def encode(self, items: Sequence[Sequence[str]]) -> list[Vectors]:
-        """Return a vector of length one for each item: the sum of those of its texts."""
+        """Return a vector of length one for each item: the sum of those of its texts.
+
+        Texts after the first count for less.
+        """
         rows = [
-            (self._tokenizer.encode(text).ids, n) for n, item in enumerate(items) for text in item
+            _Row(self._tokenizer.encode(text).ids, number, _FURTHER_VIEW if place else 1)
+            for number, item in enumerate(items)
+            for place, text in enumerate(item)
         ]
-        rows.sort(key=lambda row: len(row[0]))
+        rows.sort(key=lambda row: len(row.ids))
         parts: list[list[Vectors]] = [[] for _ in items]
         batches = [rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
         for batch, outputs in zip(batches, self._threads.map(self._read, batches), strict=True):
-            for (ids, number), states in zip(batch, outputs, strict=True):
-                parts[number].append(unit(states[: len(ids)].sum(axis=0)))
+            for row, states in zip(batch, outputs, strict=True):
+                parts[row.item].append(
+                    unit(states[: len(row.ids)].sum(axis=0)) * np.float32(row.weight)
+                )
         return [unit(np.sum(vectors, axis=0)) for vectors in parts]
 
-    def _read(self, batch: list[tuple[list[int], int]]) -> Vectors:
-        return np.array(self._model.forward_batch([ids for ids, _ in batch]).last_hidden_state)
+    def _read(self, batch: list[_Row]) -> Vectors:
+        return np.array(self._model.forward_batch([row.ids for row in batch]).last_hidden_state)

@@ -1,14 +1,14 @@
-"""Rank a workspace's definitions for a question: words and UNIF first, then the encoder."""
+"""Rank a workspace's definitions for a question: words and UNIF, the encoder, then matching."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from defscribe.index.entries import IndexEntry
 from defscribe.index.store import Store
-from defscribe.index.unif import Vectors
+from defscribe.index.unif import Unif, Vectors
 from defscribe.index.vectors import cosines, unpacked
 
 # How many of each store's entries the first pass hands to the encoder.
@@ -16,6 +16,10 @@ _CANDIDATES = 500
 # A word in more entries than this tells too little to be worth the time of reading them all.
 _COMMON = 3000
 _MOST_WORDS = 12
+_USUAL_LENGTH = 5
+MATCHED = 30
+# Names in code are a weaker sign than words in a docstring.
+_WITHOUT_DOCSTRING = 0.4
 _STOP_WORDS = frozenset(
     "a an and are as at be by do does for from how i in is it of on or that the this to we what "  # noqa: SIM905
     "where which with".split()
@@ -27,8 +31,13 @@ class Mix:
     """The weight of each part in the score; zero leaves a part out."""
 
     words: float = 0.1
-    unif: float = 0.35
-    encoder: float = 0.55
+    unif: float = 0.3
+    encoder: float = 1
+    matching: float = 0.5
+
+    def for_query(self, words: str) -> "Mix":
+        """Give shared words more weight in a short query, which is mostly a name to look up."""
+        return replace(self, words=self.words * max(1, _USUAL_LENGTH / len(words.split())))
 
 
 @dataclass(frozen=True)
@@ -114,6 +123,24 @@ def second_pass(candidates: list[Candidate], vector: Vectors, mix: Mix) -> list[
         Candidate(s, each.store, each.id) for s, each in zip(scores, candidates, strict=True)
     ]
     return sorted(rescored, key=lambda each: (-each.score, each.id))
+
+
+def third_pass(hits: list[Hit], words: str, unif: Unif, mix: Mix) -> list[Hit]:
+    """Favour those of the best hits that have something like every word of the question.
+
+    One vector for a whole function can be close to a question while missing its key word.
+    """
+    if not hits or not mix.matching:
+        return hits
+    shares = unif.matched_shares(words, [hit.entry.text.bag for hit in hits[:MATCHED]])
+    gains = (shares - shares.mean()).tolist()
+    gains += [min(gains)] * (len(hits) - len(gains))
+    weights = (mix.matching * (1 if hit.entry.text.summary else _WITHOUT_DOCSTRING) for hit in hits)
+    rescored = (
+        Hit(hit.entry, round(hit.score + weight * gain, 4))
+        for hit, weight, gain in zip(hits, weights, gains, strict=True)
+    )
+    return sorted(rescored, key=lambda hit: -hit.score)
 
 
 def hits_of(candidates: list[Candidate]) -> list[Hit]:
