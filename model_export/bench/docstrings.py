@@ -51,6 +51,7 @@ async def bench_docstrings(packages: list[Path], each: int, seed: int) -> None:
                         text = await _write(editor, f"untitled:{number}", sample)
                     seconds[name].append(time.perf_counter() - start)
                     right[name] += _has_right_sections(sample, text)
+                editor.close(f"untitled:{number}")
             await _time_listing(editor, samples)
             print(f"server's peak memory: {peak_megabytes(psutil.Process(editor.process.pid))} MB")
         Path(root, "small.py").write_text(_SMALL)

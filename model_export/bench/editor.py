@@ -72,6 +72,10 @@ class Editor:
         item = {"uri": uri, "languageId": "python", "version": 1, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": item})
 
+    def close(self, uri: str) -> None:
+        """Close a document."""
+        self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+
     def open_notebook(self, uri: str, cells: dict[str, str]) -> None:
         """Open a notebook, given each cell's text by its URI."""
         self.texts |= cells

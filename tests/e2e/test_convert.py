@@ -55,7 +55,7 @@ def test_our_build_has_the_logits_of_the_librarys_and_of_torch(
     runs = engine.Engine(ours, "cpu")
     request = Request(runs.tokenizer.chat("Hi", ""), [["a"], ["b"]], lambda row, text: row == 0, 5)
     assert [each.finished for each in runs.decode(request)] == [True, False]
-    crowded = Request(["a"] * 400, [["a"], ["b"]], lambda row, text: False, 200)
+    crowded = Request(["a"] * 300, [["a"], ["b"]], lambda row, text: False, 200)
     short, long = (len(each.text) for each in runs.decode(crowded))
     assert 0 < short < long
 

@@ -57,7 +57,7 @@ async def test_unsaved_text_counts_until_it_is_closed(editor, tmp_path):
     uri = (tmp_path / "shop/net.py").as_uri()
     editor.open(uri, "def bake_bread(flour): pass\n")
     assert {hit["name"] for hit in await search(editor, "bake")} == {"bake_bread", "first_word"}
-    editor.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+    editor.close(uri)
     assert (await search(editor, RETRY))[0]["name"] == "send_again"
 
 

@@ -15,6 +15,12 @@ GOOD = [" Move it.\n", " place it is at.\n", " place to go to.\n", " The sum.\n"
     ("part", "written", "sentence"),
     [
         (Part.SUMMARY, " Reads a file and returns it. Then", "Read a file and return it."),
+        (
+            Part.RETURNS,
+            "A rather long line that the model has wrapped when\n  it grew. And",
+            "A rather long line that the model has wrapped when it grew.",
+        ),
+        (Part.RETURNS, "A short line\n    name: Another entry.", "A short line."),
         (Part.SUMMARY, "Shifts a thing", "Shift a thing."),
         (Part.SUMMARY, "This function culls the queue\n", "Cull the queue."),
         (
@@ -42,6 +48,7 @@ def test_sentences_are_cleaned(part, written, sentence):
         "[description of it]",
         ":param new: The place",
         "The list of the",
+        "Return old.places[new]",
         "The value (in",
         "The list of list of list of items",
         "The `made_up` value",
@@ -63,7 +70,7 @@ def test_all_slots_go_in_one_batch(scripted):
     model = scripted(GOOD)
     texts = [entry.text for entry in describe(*last_function(CODE), model)]
     assert texts == ["Move it.", "The place it is at.", "The place to go to.", "The sum."]
-    assert [request.rows_per_batch for request in model.requests] == [4]
+    assert [request.rows_per_batch() for request in model.requests] == [4]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +93,7 @@ def test_prose_that_the_file_cannot_hold_is_retried(scripted):
     assert summary.text.endswith("to the café.")
 
 
-@pytest.mark.parametrize("parameters", [1, 3, 40])
+@pytest.mark.parametrize("parameters", [1, 2, 40])
 def test_a_long_function_is_shortened_and_keeps_its_outcomes(scripted, parameters):
     header = f"def f({', '.join(f'p{n}' for n in range(parameters))}):\n"
     filler = "    x = compute(x, 'some text')\n" * 2000
@@ -95,8 +102,8 @@ def test_a_long_function_is_shortened_and_keeps_its_outcomes(scripted, parameter
         *last_function(f"{header}{filler}    if x:\n        raise A\n{filler}    return x"), model
     )
     [request] = model.requests
-    assert request.rows_per_batch * (len(request.prompt) + len(request.rows[0])) <= BATCH_TOKENS
-    assert request.rows_per_batch == len(request.rows) or parameters == 40
+    assert request.rows_per_batch() * (len(request.prompt) + len(request.rows[0])) <= BATCH_TOKENS
+    assert request.rows_per_batch() == len(request.rows) or parameters == 40
     assert "returnĠx" in "".join(request.prompt)
 
 

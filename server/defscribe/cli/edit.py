@@ -25,6 +25,9 @@ from defscribe.syntax.text import Edit
 
 T = TypeVar("T")
 
+# A command holds less else than the server does, and ends, so more samples can share a batch.
+_BATCH_TOKENS = 1000
+
 
 @dataclass(frozen=True)
 class Change:
@@ -74,7 +77,7 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str]) -> in
     total = sum(count for _, count in counts)
     with (
         closing(Context(arguments.root or Path.cwd())) as context,
-        closing(Runner()) as runner,
+        closing(Runner(_BATCH_TOKENS)) as runner,
         tqdm(total=total, leave=False, disable=None if total > 1 else True, unit=noun[0]) as bar,
     ):
         # Files are read again, so that a large project is never all in memory, nor out of date.

@@ -7,6 +7,9 @@ from defscribe.docstrings.model import Entry, Part
 _SENTENCE_END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.!?](?=\s)|[\r\n]|\"{3}|'{3}|`{3}"""
 )
+# A long line without a full stop goes on if the next one starts in lower case.
+_WRAPPED = re.compile(r"\A([^\n]{45,}[^.!?\s]) *\n *(?=[a-z`(\d])")
+_MAYBE_WRAPPED = re.compile(r"[^\n]{46,}\n *")
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\xa0\t", "''\"\"--  ")
 _TYPE = r"(?:[\w.]+(?:\[.*?\])?(?: \| | or |, ?)?){1,3}"
 _LEADING_TYPE = re.compile(rf"(?:{_TYPE} ?(?::| --?) |\({_TYPE}\):? |(?:bool|str|int|dict|list), )")
@@ -46,8 +49,9 @@ _VERBS = frozenset(
 
 def first_sentence(text: str) -> str | None:
     """Return the first sentence of a text, without its full stop, or None if it has not ended."""
-    end = _SENTENCE_END.search(text)
-    return text[: end.start()] if end else None
+    end = _SENTENCE_END.search(text := _WRAPPED.sub(r"\1 ", text))
+    may_go_on = end and end[0] == "\n" and _MAYBE_WRAPPED.fullmatch(text)
+    return text[: end.start()] if end and not may_go_on else None
 
 
 def is_prose(sentence: str, code: str) -> bool:
@@ -74,7 +78,7 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
         text: What the model wrote, up to the end of its sentence or beyond.
         code: The function's source.
     """
-    sentence = " ".join((first_sentence(text.translate(_PLAIN) + "\n") or "").split())
+    sentence = " ".join((first_sentence(text.translate(_PLAIN) + "\n\n") or "").split())
     if entry.part == Part.SUMMARY:
         sentence = _imperative(sentence, code)
     elif (kind := _LEADING_TYPE.match(sentence)) and not _NOT_PROSE.search(kind[0]):
@@ -83,7 +87,8 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
         sentence = _DEFAULT.sub("", sentence)
     sentence = sentence.rstrip(". ")
     is_type = re.fullmatch(_TYPE, sentence) is not None
-    if is_type or len(sentence.split()) < 2 or not is_prose(sentence, code):
+    is_code = re.fullmatch(r"\w+ \S+[\])]", sentence) is not None
+    if is_type or is_code or len(sentence.split()) < 2 or not is_prose(sentence, code):
         return None
     # Google style reads what stands before a colon as a type, and Sphinx reads a star as markup.
     sentence = re.sub(r"(?<![`\w*])\*{1,2}\w+", r"`\g<0>`", sentence.replace(": ", ", "))

@@ -189,7 +189,7 @@ class _Continuation:
         for temperature in (0, 0.6):
             request = slots_request(self.function, [cue], self.decoder.tokenizer, temperature)
             [written] = self.decoder.decode(request)
-            more = (first_sentence(written.text + "\n") or "").rstrip(". ")
+            more = (first_sentence(written.text + "\n\n") or "").rstrip(". ")
             joins = more.startswith(" ") or not line[-1].isspace()
             sentence = line.split(":")[-1].strip() + more
             is_fit = is_prose(sentence, self.function.code + typed) and self.module.can_hold(more)

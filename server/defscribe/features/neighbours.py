@@ -85,4 +85,4 @@ def _overlap(some: list[str], others: list[str]) -> float:
 
 
 def _sentence(text: str) -> str:
-    return (first_sentence(" ".join(text.split()) + "\n") or "")[:160] + "."
+    return (first_sentence(" ".join(text.split()) + "\n\n") or "")[:160] + "."

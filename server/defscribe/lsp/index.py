@@ -95,6 +95,12 @@ class Index:
             self._encoding = asyncio.create_task(self._encode_new())
         return result
 
+    async def stop(self) -> None:
+        """End the worker, while its progress can still be taken off the screen."""
+        if self._scan:
+            self._scan.cancel()
+            await asyncio.wait([self._scan])
+
     def close(self) -> None:
         """Stop the thread and close the databases."""
         self._thread.shutdown(cancel_futures=True)

@@ -26,6 +26,7 @@ def create_server() -> Session:
     server = Session()
     for method, options, handler in (
         (types.INITIALIZE, None, _initialize),
+        (types.SHUTDOWN, None, _shut_down),
         (types.INITIALIZED, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, None, files_changed),
@@ -74,6 +75,10 @@ def serve(flags: dict[str, Any]) -> int:
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
     ls.documents = ls.protocol.use_own_documents()
     ls.editor_settings |= own_section(params.initialization_options)
+
+
+async def _shut_down(ls: Session, params: None) -> None:
+    await ls.index.stop()
 
 
 async def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:

@@ -30,9 +30,9 @@ _CUES = {
     Part.RAISES: ":raises {}: ",
 }
 _SLOT_TOKENS = 36
-_MOST_ROWS = 6
+_EXAMPLE_TOKENS = 60
 _MOST_CODE_TOKENS = 280
-_LEAST_CODE_TOKENS = 80
+_LEAST_CODE_TOKENS = 70
 
 
 def cue(entry: Entry, lead: str) -> str:
@@ -79,16 +79,17 @@ def slots_request(
     length, blank = max(map(len, rows)), tokenizer.split("\n")
     rows = [blank * (length - len(row)) + row for row in rows]
 
-    share = BATCH_TOKENS // math.ceil(len(rows) / math.ceil(len(rows) / _MOST_ROWS))
     name, reply = function.name[:80], _REPLY
     if neighbour:
-        reply += f"{_example(neighbour, share // 3, tokenizer)}\n\ndef {name}(...):\n"
+        reply += f"{_example(neighbour, tokenizer)}\n\ndef {name}(...):\n"
 
     def prompt_for(code: str) -> list[str]:
         request = _REQUEST.format(code=in_class(function.owner, [code]), name=name)
         return tokenizer.chat(request, reply)
 
-    budget = share - len(prompt_for("def")) - length - _SLOT_TOKENS // 2
+    overhead = len(prompt_for("def")) + length + _SLOT_TOKENS // 2
+    batches = math.ceil(len(rows) / max(1, BATCH_TOKENS // (overhead + _LEAST_CODE_TOKENS)))
+    budget = BATCH_TOKENS // math.ceil(len(rows) / batches) - overhead
     budget = max(_LEAST_CODE_TOKENS, min(budget, _MOST_CODE_TOKENS))
     prompt = prompt_for(excerpt(function, budget, tokenizer))
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
@@ -105,12 +106,12 @@ def module_request(
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
 
 
-def _example(neighbour: Neighbour, budget: int, tokenizer: ChatTokenizer) -> str:
+def _example(neighbour: Neighbour, tokenizer: ChatTokenizer) -> str:
     """Return a neighbour's docstring in the form of the cues, with as many lines as fit."""
     lines = [f'def {neighbour.name}(...):\n    """', neighbour.summary]
     for name, text in neighbour.parameters:
         line = _CUES[Part.PARAMETERS].format(name) + text
-        if len(tokenizer.split("\n    ".join([*lines, line]))) <= budget:
+        if len(tokenizer.split("\n    ".join([*lines, line]))) <= _EXAMPLE_TOKENS:
             lines.append(line)
     return "\n    ".join([*lines, '"""'])
 

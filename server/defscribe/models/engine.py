@@ -10,7 +10,8 @@ from typing import Any
 import ctranslate2
 
 from defscribe.errors import CancelledError, DefscribeError
-from defscribe.models.decoding import Completion, Request
+from defscribe.models.decoding import BATCH_TOKENS, Completion, Request
+from defscribe.models.memory import release_freed_memory
 from defscribe.models.threads import Throttle, most_threads
 from defscribe.models.tokenizer import ChatTokenizer
 
@@ -22,6 +23,11 @@ _SEED = 0
 class Engine:
     """A loaded model. One thread at a time may use it.
 
+    Args:
+        folder: A built model.
+        device: The setting of that name.
+        room: How many tokens one batch may hold in all.
+
     Attributes:
         tokenizer: The model's tokenizer.
         device: "cpu" or "cuda".
@@ -29,7 +35,8 @@ class Engine:
         interrupt: Any thread may set this to stop the decoding.
     """
 
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(self, folder: Path, device: str = "auto", room: int = BATCH_TOKENS) -> None:
+        self._room = room
         self.tokenizer = ChatTokenizer(folder)
         self.device_note = ""
         self.interrupt = Event()
@@ -48,6 +55,7 @@ class Engine:
             self._generator = _load(folder, "cpu")
         self.device: str = self._generator.device
         self._throttle = Throttle()
+        release_freed_memory()
 
     def decode(self, request: Request) -> list[Completion]:
         """Continue every row of a request.
@@ -55,7 +63,7 @@ class Engine:
         Raises:
             CancelledError: Within one token of `interrupt` being set.
         """
-        size = request.rows_per_batch
+        size = request.rows_per_batch(self._room)
         return [
             completion
             for first in range(0, len(request.rows), size)
@@ -77,7 +85,7 @@ class Engine:
             stopped[row] = step.token in self.tokenizer.controls or request.is_done(
                 first + row, self.tokenizer.join(ids[row])
             )
-            if stopped[row] or request.is_crowded(len(running), len(ids[row])):
+            if stopped[row] or request.is_crowded(len(running), len(ids[row]), self._room):
                 running.discard(row)
             return row not in running or self.interrupt.is_set()
 
@@ -99,6 +107,7 @@ class Engine:
             # Python has exited by then.
             while self._generator.num_active_batches:
                 time.sleep(0.0002)
+            release_freed_memory()
         if self.interrupt.is_set():
             raise CancelledError
         return [
