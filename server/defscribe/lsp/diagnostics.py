@@ -15,10 +15,12 @@ _PAUSE_SECONDS = 0.4
 
 
 async def check_document(ls: Session, uri: str) -> None:
-    """Publish a document's diagnostics once the user has stopped typing in it."""
+    """Publish a document's diagnostics once the user has stopped typing and the model is idle."""
     document, found = ls.documents.get(uri), []
     if document:
         await asyncio.sleep(_PAUSE_SECONDS)
+        while ls.client.is_working and ls.documents.get(uri) is document:
+            await asyncio.sleep(_PAUSE_SECONDS)
         with ls.quietly():
             if ls.documents.get(uri) is document and (await ls.settings(uri)).diagnostics:
                 found = await asyncio.to_thread(_diagnostics, document)

@@ -30,9 +30,8 @@ _CUES = {
     Part.RAISES: ":raises {}: ",
 }
 _SLOT_TOKENS = 36
-_EXAMPLE_TOKENS = 60
 _MOST_CODE_TOKENS = 280
-_LEAST_CODE_TOKENS = 70
+_LEAST_CODE_TOKENS = 50
 
 
 def cue(entry: Entry, lead: str) -> str:
@@ -79,19 +78,24 @@ def slots_request(
     length, blank = max(map(len, rows)), tokenizer.split("\n")
     rows = [blank * (length - len(row)) + row for row in rows]
 
-    name, reply = function.name[:80], _REPLY
-    if neighbour:
-        reply += f"{_example(neighbour, tokenizer)}\n\ndef {name}(...):\n"
+    name = function.name[:80]
 
-    def prompt_for(code: str) -> list[str]:
+    def prompt_for(code: str, example_budget: int) -> list[str]:
         request = _REQUEST.format(code=in_class(function.owner, [code]), name=name)
-        return tokenizer.chat(request, reply)
+        if not neighbour:
+            return tokenizer.chat(request, _REPLY)
+        example = _example(neighbour, example_budget, tokenizer)
+        return tokenizer.chat(request, f"{_REPLY}{example}\n\ndef {name}(...):\n")
 
-    overhead = len(prompt_for("def")) + length + _SLOT_TOKENS // 2
-    batches = math.ceil(len(rows) / max(1, BATCH_TOKENS // (overhead + _LEAST_CODE_TOKENS)))
-    budget = BATCH_TOKENS // math.ceil(len(rows) / batches) - overhead
+    # A further batch doubles the time, so the code and the neighbour's parameters give way first.
+    row = length + _SLOT_TOKENS // 2
+    least = len(prompt_for("def", 0)) + row + _LEAST_CODE_TOKENS
+    batches = math.ceil(len(rows) / max(1, BATCH_TOKENS // least))
+    share = BATCH_TOKENS // math.ceil(len(rows) / batches)
+    example_budget = (share - least) // 2
+    budget = share - row - len(prompt_for("def", example_budget))
     budget = max(_LEAST_CODE_TOKENS, min(budget, _MOST_CODE_TOKENS))
-    prompt = prompt_for(excerpt(function, budget, tokenizer))
+    prompt = prompt_for(excerpt(function, budget, tokenizer), example_budget)
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
 
 
@@ -106,12 +110,13 @@ def module_request(
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
 
 
-def _example(neighbour: Neighbour, tokenizer: ChatTokenizer) -> str:
-    """Return a neighbour's docstring in the form of the cues, with as many lines as fit."""
+def _example(neighbour: Neighbour, budget: int, tokenizer: ChatTokenizer) -> str:
+    """Return a neighbour's docstring in the form of the cues, with the parameters that fit."""
     lines = [f'def {neighbour.name}(...):\n    """', neighbour.summary]
     for name, text in neighbour.parameters:
         line = _CUES[Part.PARAMETERS].format(name) + text
-        if len(tokenizer.split("\n    ".join([*lines, line]))) <= _EXAMPLE_TOKENS:
+        budget -= len(tokenizer.split(f"\n    {line}"))
+        if budget >= 0:
             lines.append(line)
     return "\n    ".join([*lines, '"""'])
 
