@@ -121,10 +121,15 @@ def test_an_exported_encoder_agrees_with_torch(tmp_path, layout):
 
 
 def test_an_adapter_trains_goes_on_and_sees_each_row_as_the_server_does(
-    corpus, tmp_path, tokenizer, model_folder
+    tmp_path, tokenizer, model_folder
 ):
+    told = '"""Read a path.\n\n    :param path: The path to read."""'
+    code = f"def read(path):\n    {told}\n    path.read()\n"
+    site = write_files(tmp_path / "site", package("flask", "MIT", code))
+    build_corpus([site], corpus := tmp_path / "corpus", 100)
     model = tiny_checkpoint(base := tmp_path / "base", "llama", model_folder)
-    example = next(each for each in examples(corpus, "train", tokenizer, 0) if len(each.rows) > 1)
+    example = next(examples(corpus, "train", tokenizer, 0))
+    assert len(example.rows) == 2
     alone = [
         example_loss(model, tokenizer, Example(example.prompt, [row])).item()
         for row in example.rows
