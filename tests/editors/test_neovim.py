@@ -93,7 +93,8 @@ def test_the_settings_table_reaches_the_server(edit):
 
 
 def test_the_action_menu_writes_a_body(edit):
-    _, written, undone = edit(STUB, ("gra", "menu"), ("1<CR>", "change"), ("u", "change"))
+    # The first item would add sections to the one-line docstring.
+    _, written, undone = edit(STUB, ("gra", "menu"), ("2<CR>", "change"), ("u", "change"))
     [function] = ast.parse(written).body
     assert isinstance(function.body[-1], ast.Return)
     assert undone == STUB
