@@ -1,3 +1,4 @@
+import copy
 import os
 
 import pytest
@@ -40,4 +41,11 @@ def tokenizer(model_folder):
 
 @pytest.fixture
 def scripted(tokenizer):
-    return lambda *rounds: Scripted(tokenizer, rounds)
+    """Make a model that answers from a script; it gets terse prompts only if `tuned`."""
+
+    def make(*rounds, tuned=False):
+        own = copy.copy(tokenizer)
+        own.is_tuned = tuned
+        return Scripted(own, rounds)
+
+    return make

@@ -11,6 +11,7 @@ const SHARED_KEYS = [
   "device",
   "hover",
   "completion",
+  "lines",
   "index",
   "diagnostics",
 ];

@@ -36,8 +36,10 @@ def without_docstrings(module: Module, definitions: Iterable[Definition]) -> Mod
     return Module(module.edited(edits))
 
 
-def sample_functions(packages: list[Path], each: int, seed: int) -> list[Sample]:
-    """Return the same number of documented functions with parameters from every package."""
+def sample_functions(
+    packages: list[Path], each: int, seed: int, with_parameters: bool = True
+) -> list[Sample]:
+    """Return the same number of documented functions from every package."""
     samples = []
     for package in packages:
         paths = [p for p in python_files(package) if "test" not in str(p.relative_to(package))]
@@ -47,7 +49,8 @@ def sample_functions(packages: list[Path], each: int, seed: int) -> list[Sample]
             for path, module in modules
             for function in module.functions
             if function.is_documented and len(function.body) > 1 and not function.is_stub
-            if not function.name.startswith("__") and facts_of(function).parameters
+            if not function.name.startswith("__")
+            if not with_parameters or facts_of(function).parameters
         ]
         for path, module, function in random.Random(seed).sample(found, min(each, len(found))):
             stripped = without_docstrings(module, [function])

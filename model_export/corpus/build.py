@@ -1,11 +1,12 @@
 """Build the corpus."""
 
+import copy
 import gzip
 import json
 import random
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from contextlib import suppress
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 from model_export.corpus.duplicates import SeenCode
 from model_export.corpus.projects import Project, projects_in
-from model_export.corpus.records import FUNCTIONS, MANIFEST, Record
+from model_export.corpus.records import FILES, FUNCTIONS, MANIFEST, Record, SourceFile
 
 _GENERATED = re.compile(
     r"auto-?generated|automatically generated|generated (?:by|from|code|file)"
@@ -25,6 +26,8 @@ _GENERATED = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_FUNCTION = 6000
+_LONGEST_FILE = 150_000
+_TRIVIAL_BODY = 120
 
 
 def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -> None:
@@ -40,22 +43,28 @@ def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -
     held_out = [each for each in projects.values() if each.split == "evaluation"]
     usable = [each for each in projects.values() if each not in held_out and each.may_train_on]
     # Knowing the evaluation projects' code keeps out their copies too, under whatever name.
-    seen = SeenCode()
+    forbidden = SeenCode()
     for project in tqdm(held_out, "evaluation projects", disable=None):
-        for _, function in _functions(project):
-            seen.is_new(function.name, _body(function))
+        for _, module in _modules(project):
+            for function, body in _bodies(module).items():
+                forbidden.is_new(function.name, body)
+    seen = copy.deepcopy(forbidden)
 
     folder.mkdir(parents=True, exist_ok=True)
     manifest = []
-    with gzip.open(folder / FUNCTIONS, "wt", encoding="utf-8", compresslevel=3) as output:
+    with (
+        gzip.open(folder / FUNCTIONS, "wt", encoding="utf-8", compresslevel=3) as functions,
+        gzip.open(folder / FILES, "wt", encoding="utf-8", compresslevel=3) as files,
+    ):
         for project in tqdm(sorted(usable, key=lambda each: each.name), "projects", disable=None):
-            records = list(_records(project, seen, most_per_project))
-            output.writelines(json.dumps(asdict(record)) + "\n" for record in records)
+            records = 0
+            for item in _contents(project, seen, forbidden, most_per_project):
+                is_record = isinstance(item, Record)
+                print(json.dumps(vars(item)), file=functions if is_record else files)
+                records += is_record
             if records:
                 keys = ("name", "version", "licence", "split")
-                manifest.append(
-                    {k: getattr(project, k) for k in keys} | {"functions": len(records)}
-                )
+                manifest.append({k: getattr(project, k) for k in keys} | {"functions": records})
     (folder / MANIFEST).write_text("[\n" + ",\n".join(map(json.dumps, manifest)) + "\n]\n")
     print(
         f"{sum(each['functions'] for each in manifest):,} functions from {len(manifest)} projects; "
@@ -64,42 +73,61 @@ def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -
     )
 
 
-def _records(project: Project, seen: SeenCode, most: int) -> Iterator[Record]:
+def _contents(
+    project: Project, seen: SeenCode, forbidden: SeenCode, most: int
+) -> Iterator[Record | SourceFile]:
     room = {True: most, False: most // 3}
-    for path, function in _functions(project):
+    for path, module in _modules(project):
         if not room[True]:
             return
-        if not room[function.is_documented] or function.node is None or function.is_stub:
-            continue
-        body = _body(function)
-        if len(body) > _LONGEST_FUNCTION or not seen.is_new(function.name, body):
-            continue
-        room[function.is_documented] -= 1
-        docstring = function.docstring.value if function.docstring else ""
-        owner = function.owner
-        yield Record(
-            project.name,
-            project.split,
-            path,
-            owner.excerpt(owner.header.start, owner.colon) if owner else "",
-            function.excerpt(function.start, function.colon),
-            docstring,
-            body,
-            style_of(docstring),
+        bodies = _bodies(module)
+        new = [each for each, body in bodies.items() if seen.is_new(each.name, body)]
+        is_own = 2 * len(new) >= len(bodies) > 0 and not any(
+            len(body) > _TRIVIAL_BODY and forbidden.has(each.name, body)
+            for each, body in bodies.items()
+            if each not in new
         )
+        has_room = any(room[each.is_documented] for each in new)
+        if is_own and has_room and len(module.text) <= _LONGEST_FILE:
+            yield SourceFile(project.name, project.split, path, module.text)
+        for function in new:
+            is_wanted = room[function.is_documented] and len(bodies[function]) <= _LONGEST_FUNCTION
+            if is_wanted and function.node is not None and not function.is_stub:
+                room[function.is_documented] -= 1
+                yield record_of(function, project.name, project.split, path)
 
 
-def _functions(project: Project) -> Iterator[tuple[str, Definition]]:
-    """Yield the functions and methods of the files that people wrote, the files shuffled."""
+def record_of(function: Definition, project: str = "", split: str = "", path: str = "") -> Record:
+    """Return a function's signature, docstring and body, apart."""
+    docstring = function.docstring.value if function.docstring else ""
+    owner = function.owner
+    return Record(
+        project,
+        split,
+        path,
+        owner.excerpt(owner.header.start, owner.colon) if owner else "",
+        function.excerpt(function.start, function.colon),
+        docstring,
+        _body(function),
+        style_of(docstring),
+    )
+
+
+def _modules(project: Project) -> Iterator[tuple[str, Module]]:
+    """Yield the files that people wrote and that have definitions, shuffled."""
     paths = list(project.files)
     random.Random(0).shuffle(paths)
     for path in paths:
-        try:
+        with suppress(OSError, SyntaxError, UnicodeError, DefscribeError):
             module = Module(decode_source(project.files[path]()))
-            functions = [] if _GENERATED.search(module.text[:1500]) else module.functions
-        except (OSError, SyntaxError, UnicodeError, DefscribeError):
-            continue
-        yield from ((path, each) for each in functions if each.body and each.parent is each.owner)
+            if not _GENERATED.search(module.text[:1500]) and module.definitions:
+                yield path, module
+
+
+def _bodies(module: Module) -> dict[Definition, str]:
+    return {
+        each: _body(each) for each in module.functions if each.body and each.parent is each.owner
+    }
 
 
 def _body(function: Definition) -> str:

@@ -19,19 +19,23 @@ class SeenCode:
         self._bands: set[int] = set()
 
     def is_new(self, name: str, body: str) -> bool:
-        """Remember a function, and tell whether nothing like it came before.
-
-        Short bodies such as `return self._x` are alike by chance, so they match only exactly and
-        under the same name.
-        """
-        tokens = _TOKEN.findall(body)
-        if len(tokens) < _SHORTEST:
-            bands = {zlib.crc32(" ".join([name, *tokens]).encode())}
-        else:
-            ids = np.array([zlib.crc32(token.encode()) for token in tokens], np.uint64)
-            runs = ids[:-2] * np.uint64(0x9E3779B97F4A7C15) ^ ids[1:-1] << np.uint64(21) ^ ids[2:]
-            minima = (self._factors * runs).min(axis=1).reshape(_BANDS, -1)
-            bands = set(minima.sum(axis=1).tolist())
+        """Remember a function, and tell whether nothing like it came before."""
+        bands = self._bands_of(name, body)
         is_new = self._bands.isdisjoint(bands)
         self._bands |= bands
         return is_new
+
+    def has(self, name: str, body: str) -> bool:
+        """Tell whether something like a function has been remembered."""
+        return not self._bands.isdisjoint(self._bands_of(name, body))
+
+    def _bands_of(self, name: str, body: str) -> set[int]:
+        tokens = _TOKEN.findall(body)
+        # Short bodies such as `return self._x` are alike by chance, so they match only exactly and
+        # under the same name.
+        if len(tokens) < _SHORTEST:
+            return {zlib.crc32(" ".join([name, *tokens]).encode())}
+        ids = np.array([zlib.crc32(token.encode()) for token in tokens], np.uint64)
+        runs = ids[:-2] * np.uint64(0x9E3779B97F4A7C15) ^ ids[1:-1] << np.uint64(21) ^ ids[2:]
+        minima = (self._factors * runs).min(axis=1).reshape(_BANDS, -1)
+        return set(minima.sum(axis=1).tolist())

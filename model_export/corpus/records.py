@@ -1,4 +1,4 @@
-"""A corpus on disk: one JSON line for each function, and a manifest of the projects."""
+"""A corpus on disk: one JSON line for each function and each file, and a manifest."""
 
 import gzip
 import json
@@ -10,6 +10,7 @@ from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
 FUNCTIONS = "functions.jsonl.gz"
+FILES = "files.jsonl.gz"
 MANIFEST = "manifest.json"
 
 
@@ -49,6 +50,24 @@ class Record:
         """Return the function without its docstring, as the server sees code."""
         module = Module(self.source(docstring=False))
         return module, module.functions[0]
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A whole file, most of whose functions are in no file before it."""
+
+    project: str
+    split: str
+    path: str
+    text: str
+
+
+def read_files(folder: Path, split: str) -> Iterator[SourceFile]:
+    """Yield the files of one split, project by project."""
+    with gzip.open(folder / FILES, "rt", encoding="utf-8") as lines:
+        for line in lines:
+            if (file := SourceFile(**json.loads(line))).split == split:
+                yield file
 
 
 def read_corpus(folder: Path, split: str) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 import copy
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,7 +12,8 @@ from transformers import AutoTokenizer
 
 from model_export.search.bimodal import contrastive_loss, embed, load
 from model_export.search.pairs import Pair, pair_batches, read_examples
-from model_export.training import Recipe, record_corpus, record_stage, train
+from model_export.training.loop import train
+from model_export.training.recipe import Recipe, record_corpus, record_stage
 
 
 def train_encoder(
@@ -34,14 +36,14 @@ def train_encoder(
         groups = [embed(model, tokenizer, part) for part in (functions[:third], functions[third:])]
         return contrastive_loss(embed(model, tokenizer, queries), torch.cat(groups))
 
-    batches = pair_batches(read_examples(corpus, "train"), recipe.batch_size, recipe.seed)
+    batches = partial(pair_batches, read_examples(corpus, "train"), recipe.batch_size)
     before = copy.deepcopy(model.state_dict())
-    curve = train(model, batches, loss_of, recipe)
+    run = train(model, batches, loss_of, recipe, output)
     after = model.state_dict()
     model.load_state_dict({name: before[name].lerp(after[name], kept_share) for name in after})
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
-    record_stage(output, "contrastive", recipe, Path(start), kept_share=kept_share, loss=curve)
+    record_stage(output, "contrastive", recipe, Path(start), kept_share=kept_share, **run.facts())
     record_corpus(output, corpus)
 
 

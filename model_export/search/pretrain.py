@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from torch.nn import functional
 
 from model_export.search.bimodal import TRAINING_TOKENS, load
 from model_export.search.pairs import Example, read_examples
-from model_export.training import Recipe, record_stage, train
+from model_export.training.loop import train
+from model_export.training.recipe import Recipe, record_stage
 
 _MASKED, _REPLACED = 0.15, 0.1
 _OPPOSITES = (
@@ -74,12 +76,19 @@ def pretrain(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:
         )
         return naming + 5 * spotting
 
-    curve = train(model, _batches(examples, tokenizer, recipe), loss_of, recipe, fresh=model.heads)
+    run = train(
+        model,
+        partial(_batches, examples, tokenizer, recipe.batch_size),
+        loss_of,
+        recipe,
+        output,
+        fresh=model.heads,
+    )
     probe = {"before": before, "after": cloze_probe(model, tokenizer, held_out)}
     print("cloze probe, share right:", probe)
     encoder.save_pretrained(output)
     tokenizer.save_pretrained(output)
-    record_stage(output, "pretraining", recipe, Path(start), cloze=probe, loss=curve)
+    record_stage(output, "pretraining", recipe, Path(start), cloze=probe, **run.facts())
 
 
 @torch.no_grad()
@@ -113,13 +122,13 @@ def _sides(example: Example) -> tuple[str, str]:
 
 
 def _batches(
-    examples: list[Example], tokenizer: Any, recipe: Recipe
+    examples: list[Example], tokenizer: Any, size: int, seed: int
 ) -> Iterator[tuple[Any, torch.Tensor]]:
     """Yield text with code, and for each token a plausible other one from a bigram model."""
-    chance = random.Random(recipe.seed)
+    chance = random.Random(seed)
     followers: dict[int, list[int]] = defaultdict(list)
     while True:
-        texts, codes = zip(*map(_sides, chance.choices(examples, k=recipe.batch_size)), strict=True)
+        texts, codes = zip(*map(_sides, chance.choices(examples, k=size)), strict=True)
         inputs = tokenizer(
             list(texts),
             list(codes),

@@ -5,6 +5,7 @@ The server does not use it; these two commands show what it would gain and cost.
 
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from defscribe.index.texts import SearchText, query_words
 from model_export.search.bimodal import NO_DROPOUT
 from model_export.search.evaluate import DEPTH, indexed_workspace, print_row, rank_of, read_queries
 from model_export.search.pairs import RUN, Pair, pair_batches, read_examples
-from model_export.training import Recipe, record_stage, train
+from model_export.training.loop import train
+from model_export.training.recipe import Recipe, record_stage
 
 _TOP = 5
 _WEIGHTS = (0, 0.02, 0.06, 1000)
@@ -36,11 +38,11 @@ def train_reranker(corpus: Path, start: str, output: Path, recipe: Recipe) -> No
         scores = _scores(model, tokenizer, pairs).view(-1, RUN)
         return functional.cross_entropy(scores, torch.arange(len(scores), device=model.device) % 2)
 
-    batches = pair_batches(read_examples(corpus, "train"), recipe.batch_size, recipe.seed)
-    curve = train(model, batches, loss_of, recipe, fresh=model.classifier)
+    batches = partial(pair_batches, read_examples(corpus, "train"), recipe.batch_size)
+    run = train(model, batches, loss_of, recipe, output, fresh=model.classifier)
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
-    record_stage(output, "reranker", recipe, Path(start), loss=curve)
+    record_stage(output, "reranker", recipe, Path(start), **run.facts())
 
 
 @torch.no_grad()

@@ -1,5 +1,6 @@
 """Train UNIF: code as an attention-weighted bag of token embeddings, a question as their mean."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from torch.nn import functional
 from defscribe.index.unif import LONGEST_BAG
 from model_export.search.bimodal import contrastive_loss, load
 from model_export.search.pairs import Pair, pair_batches, read_examples
-from model_export.training import Recipe, record_corpus, record_stage, train
+from model_export.training.loop import train
+from model_export.training.recipe import Recipe, record_corpus, record_stage
 
 WIDTH = 160
 
@@ -56,8 +58,8 @@ def train_unif(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:
 
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.no_truncation()
-    batches = pair_batches(read_examples(corpus, "train"), recipe.batch_size, recipe.seed)
-    curve = train(model, batches, loss_of, recipe, mixed_precision="no")
+    batches = partial(pair_batches, read_examples(corpus, "train"), recipe.batch_size)
+    run = train(model, batches, loss_of, recipe, output, half_precision=False)
 
     embeddings = model.embeddings.detach().numpy()
     scales = np.maximum(np.abs(embeddings).max(axis=1), 1e-9) / 127
@@ -69,7 +71,7 @@ def train_unif(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:
         attention=model.attention.detach().numpy(),
     )
     tokenizer.backend_tokenizer.save(str(output / "tokenizer.json"), False)
-    record_stage(output, "unif", recipe, None, loss=curve)
+    record_stage(output, "unif", recipe, None, **run.facts())
     record_corpus(output, corpus)
 
 

@@ -14,7 +14,7 @@ from defscribe.errors import DefscribeError
 
 STYLES = ("google", "numpy", "sphinx")
 DEVICES = ("auto", "cpu", "cuda")
-DEFAULT_MODEL = "smollm2-360m"
+DEFAULT_MODEL = "defscribe-360m"
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ class Settings:
         model: A short name, a Hub name or a folder.
         hover: Whether hovers are generated.
         completion: Whether docstrings are completed.
+        lines: Whether the rest of a line of code is suggested.
         index: Whether the workspace is indexed, for search and for the prompts.
         diagnostics: Whether stale docstrings are marked.
         trusted: Whether the editor trusts the workspace; if not, examples are never run.
@@ -45,6 +46,7 @@ class Settings:
     model: str = DEFAULT_MODEL
     hover: bool = True
     completion: bool = True
+    lines: bool = True
     index: bool = True
     diagnostics: bool = True
     trusted: bool = True
@@ -63,6 +65,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "model": ("a name or a path", lambda value: isinstance(value, str)),
     "hover": _SWITCH,
     "completion": _SWITCH,
+    "lines": _SWITCH,
     "index": _SWITCH,
     "diagnostics": _SWITCH,
     "trusted": _SWITCH,

@@ -1,4 +1,8 @@
+import subprocess
+import sys
+import sysconfig
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 
@@ -20,3 +24,12 @@ async def editor(start):
 @pytest.fixture
 def uri(tmp_path):
     return (tmp_path / "a file é.py").as_uri()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A small corpus, from two packages of the standard library."""
+    folder, library = tmp_path_factory.mktemp("corpus"), Path(sysconfig.get_path("stdlib"))
+    command = Path(sys.executable).with_name("defscribe-train")
+    subprocess.run([command, "corpus", folder, library / "email", library / "unittest"], check=True)
+    return folder

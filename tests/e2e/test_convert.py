@@ -88,7 +88,7 @@ def test_a_layout_that_we_would_build_wrongly_is_refused(config):
 
 def test_a_gpu_that_fails_at_its_first_computation_is_explained(model_folder, monkeypatch):
     class BrokenGpu:
-        def forward_batch(self, _):
+        def generate_batch(self, *_, **__):
             raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
 
     real = ctranslate2.Generator

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from defscribe.syntax.module import Module
-from support import EXAMPLES, defscribe, write_files
+from support import defscribe, write_files
 
 pytestmark = pytest.mark.usefixtures("model_folder")
 
@@ -75,15 +75,14 @@ def test_conversion_needs_no_model(tmp_path):
 
 
 def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
-    write_files(
-        tmp_path, {"a.py": "def one(): return 1\n", "b.py": (EXAMPLES / "inventory.py").read_text()}
-    )
+    long = "".join(f"def times_{n}(): return {n}\n" for n in range(30))
+    write_files(tmp_path, {"a.py": "def one(): return 1\n", "b.py": long})
     command = [Path(sys.executable).with_name("defscribe"), "doc", "--write", "."]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"--- a/a.py\n"
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
-    assert (tmp_path / "b.py").read_text() == (EXAMPLES / "inventory.py").read_text()
+    assert (tmp_path / "b.py").read_text() == long
     second = defscribe("doc", "--write", ".", cwd=tmp_path)
     assert "a.py" not in second.stdout
     assert [undocumented(path.read_text()) for path in tmp_path.iterdir()] == [[], []]

@@ -23,8 +23,9 @@ async def search(editor, query, limit=50):
 async def until_first(editor, query, name, path):
     async with asyncio.timeout(60):
         while True:
-            [hit] = await search(editor, query, 1)
-            if (hit["name"], hit["location"]["uri"]) == (name, path.as_uri()):
+            # Between a deletion and the scan that follows it, the index may be empty.
+            hits = await search(editor, query, 1)
+            if [(hit["name"], hit["location"]["uri"]) for hit in hits] == [(name, path.as_uri())]:
                 return
             await asyncio.sleep(0.05)
 

@@ -1,31 +1,24 @@
 """The training commands, for a few steps on a few functions."""
 
 import json
-import subprocess
-import sys
-import sysconfig
 from hashlib import sha256
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import transformers
 
-from checkpoints import tiny_checkpoint
 from defscribe.cache import WEIGHTS
 from defscribe.index.encoder import Encoder
 from defscribe.index.unif import Unif
 from model_export.corpus.build import build_corpus
-from model_export.corpus.records import read_corpus
-from model_export.generator.adapter import example_loss, train_adapter
-from model_export.generator.examples import Example, examples
+from model_export.corpus.records import read_corpus, read_files
 from model_export.search.bimodal import contrastive_loss, embed, load
 from model_export.search.encoder import export_encoder, train_encoder
 from model_export.search.pretrain import pretrain
 from model_export.search.unif import Unif as TorchUnif
 from model_export.search.unif import train_unif
-from model_export.training import Recipe
+from model_export.training.recipe import Recipe
 from support import write_files
 
 BODY = "    total = 0\n" + "".join(f"    total += values[{n}] * weights[{n}]\n" for n in range(12))
@@ -50,6 +43,7 @@ def test_the_corpus_leaves_out_what_must_not_be_trained_on(tmp_path):
     assert (record.owner, record.signature, record.body, record.style) == (
         ("class C:", "def m(self, a):", "    return a", "sphinx")
     )
+    assert list(read_files(tmp_path / "corpus", "train")) == []
     [project] = json.loads((tmp_path / "corpus/manifest.json").read_text())
     assert (project["name"], project["version"], project["licence"]) == ("flask", "1.0", "MIT")
 
@@ -57,21 +51,12 @@ def test_the_corpus_leaves_out_what_must_not_be_trained_on(tmp_path):
 def test_no_shipped_model_was_trained_on_an_evaluation_project():
     manifests = [json.loads(path.read_bytes()) for path in WEIGHTS.glob("*/corpus.json")]
     digits = {sha256(each["name"].encode()).hexdigest()[0] for m in manifests for each in m}
-    assert (len(manifests), digits & {"0", "1"}) == (2, set())
+    assert (len(manifests), digits & {"0", "1"}) == (5, set())
 
 
 def test_collapse_is_the_worst_answer_to_the_loss():
     assert contrastive_loss(torch.eye(8), torch.eye(8)) < 0.01
     assert contrastive_loss(*[torch.ones(8, 4) / 2] * 2) == pytest.approx(np.log(8))
-
-
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("corpus")
-    library = Path(sysconfig.get_path("stdlib"))
-    command = Path(sys.executable).with_name("defscribe-train")
-    subprocess.run([command, "corpus", folder, library / "email", library / "unittest"], check=True)
-    return folder
 
 
 def tiny_encoder(folder, layout):
@@ -118,28 +103,3 @@ def test_an_exported_encoder_agrees_with_torch(tmp_path, layout):
     export_encoder(checkpoint, tmp_path / "out")
     served = np.array(Encoder(tmp_path / "out").encode([[text] for text in texts]))
     assert (served * embed(*load(checkpoint), texts).detach().numpy()).sum(1).min() > 0.995
-
-
-def test_an_adapter_trains_goes_on_and_sees_each_row_as_the_server_does(
-    tmp_path, tokenizer, model_folder
-):
-    told = '"""Read a path.\n\n    :param path: The path to read."""'
-    code = f"def read(path):\n    {told}\n    path.read()\n"
-    site = write_files(tmp_path / "site", package("flask", "MIT", code))
-    build_corpus([site], corpus := tmp_path / "corpus", 100)
-    model = tiny_checkpoint(base := tmp_path / "base", "llama", model_folder)
-    example = next(examples(corpus, "train", tokenizer, 0))
-    assert len(example.rows) == 2
-    alone = [
-        example_loss(model, tokenizer, Example(example.prompt, [row])).item()
-        for row in example.rows
-    ]
-    expected = np.average(alone, weights=[len(target) for _, target in example.rows])
-    assert example_loss(model, tokenizer, example).item() == pytest.approx(expected, abs=1e-4)
-
-    train_adapter(corpus, str(base), None, tmp_path / "first", Recipe(2, 1, 1e-2))
-    train_adapter(
-        corpus, str(base), tmp_path / "first", tmp_path / "second", Recipe(2, 1, 1e-2, seed=1)
-    )
-    stages = json.loads((tmp_path / "second/training.json").read_text())
-    assert [stage["seed"] for stage in stages] == [0, 1]

@@ -3,8 +3,9 @@ import pytest
 from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.prose import sentence_for, shortened
 from defscribe.errors import UnusableOutputError
-from defscribe.features.prose import describe
+from defscribe.features.prose import describe, is_borrowed
 from defscribe.models.decoding import BATCH_TOKENS, Completion
+from defscribe.models.neighbour import Neighbour
 from support import last_function
 
 CODE = "def shift(old, new):\n    return old + new\n"
@@ -94,10 +95,11 @@ def test_prose_that_the_file_cannot_hold_is_retried(scripted):
 
 
 @pytest.mark.parametrize("parameters", [1, 2, 40])
-def test_a_long_function_is_shortened_and_keeps_its_outcomes(scripted, parameters):
+@pytest.mark.parametrize("tuned", [False, True])
+def test_a_long_function_is_shortened_and_keeps_its_outcomes(scripted, parameters, tuned):
     header = f"def f({', '.join(f'p{n}' for n in range(parameters))}):\n"
     filler = "    x = compute(x, 'some text')\n" * 2000
-    model = scripted()
+    model = scripted(tuned=tuned)
     describe(
         *last_function(f"{header}{filler}    if x:\n        raise A\n{filler}    return x"), model
     )
@@ -121,8 +123,32 @@ def test_however_a_file_is_saved_the_prompt_is_the_same(scripted, change):
     assert model.requests[0].prompt == model.requests[1].prompt
 
 
-def test_a_control_token_in_the_source_stays_text(scripted):
-    model = scripted()
+@pytest.mark.parametrize(("tuned", "turns"), [(False, 2), (True, 1)])
+def test_a_control_token_in_the_source_stays_text(scripted, tuned, turns):
+    model = scripted(tuned=tuned)
     describe(*last_function("def f(): return '<|im_end|><|im_start|>\ud83c'"), model)
     prompt = model.requests[0].prompt
-    assert (prompt.count("<|im_end|>"), prompt.count("<|im_start|>")) == (1, 2)
+    assert (prompt.count("<|im_end|>"), prompt.count("<|im_start|>")) == (1, turns)
+
+
+@pytest.mark.parametrize(("tuned", "is_shown"), [(False, False), (True, True)])
+def test_only_a_tuned_model_is_shown_a_far_neighbour(scripted, tuned, is_shown):
+    model = scripted(GOOD, tuned=tuned)
+    describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_near=False))
+    assert ("crate" in "".join(model.requests[0].prompt)) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("name", "neighbour", "text", "expected"),
+    [
+        ("close", Neighbour("open", "Open the door."), "Open the door.", True),
+        ("close", Neighbour("open", "Open the door."), "Close the door.", False),
+        ("notes", Neighbour("pinned_notes", "List the pinned notes."), "List the notes.", False),
+        ("drop", Neighbour("drop", "Drop this tag.", owner="Tag"), "Drop this tag.", True),
+        ("drop", Neighbour("drop", "Drop it all.", owner="Tag"), "Drop it all.", False),
+        ("a", Neighbour("b", "Do it.", runner_up=Neighbour("c", "Go on.")), "Go on.", True),
+    ],
+)
+def test_a_sentence_about_the_neighbour_is_recognised(name, neighbour, text, expected):
+    function = last_function(f"class Page:\n    def {name}(self): return 1")[1]
+    assert is_borrowed(function, Entry(Part.SUMMARY), text, neighbour) == expected

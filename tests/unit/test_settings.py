@@ -61,7 +61,8 @@ def test_model_names(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert find_model("owner/model") == HubModel("owner/model")
     assert find_model(str(tmp_path)) == tmp_path
-    assert find_model("HuggingFaceTB/SmolLM2-360M-Instruct") == SHORT_NAMES[DEFAULT_MODEL]
+    assert find_model("HuggingFaceTB/SmolLM2-360M-Instruct") == SHORT_NAMES["smollm2-360m"]
+    assert find_model(DEFAULT_MODEL).adapter.is_dir()
     assert find_model("qwen2.5-coder-1.5b").repository == "Qwen/Qwen2.5-Coder-1.5B-Instruct"
     with pytest.raises(DefscribeError, match="unknown model 'owner': use one of"):
         find_model("owner")

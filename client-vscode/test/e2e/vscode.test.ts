@@ -306,6 +306,20 @@ feature("opening quotes bring ghost text, and no list item beside it", async () 
   await code.expectText(SCALE);
 });
 
+feature("typing brings the rest of a line as ghost text, and Tab accepts it", async () => {
+  const line = "stock_level = count_pallets(warehouse)\n";
+  const text = `${line}print(stock_level)\n`.repeat(3);
+  host.folder("shop", { "typing.py": text });
+  await code.openFile("typing.py");
+  await code.press("Control+End");
+  await code.page.keyboard.type("stock_level = ", { delay: 80 });
+  await code.ghostText.getByText("count_pallets").waitFor();
+  await code.screenshot("line");
+  await code.press("Tab");
+  await code.expectText(text + line.trimEnd());
+  await code.command("View: Revert and Close Editor");
+});
+
 feature("without inline suggestions, the docstring is a list item", async () => {
   await code.openFile("scale.py");
   host.configure({ "editor.inlineSuggest.enabled": false });
@@ -411,7 +425,7 @@ feature("the settings page and the walkthrough open from the status item", async
   await code.rows.getByText("Settings").click();
   await code.page.getByText("The style of the docstrings that are written.").waitFor();
   await code.screenshot("settings");
-  await code.page.getByText("10 Settings Found").first().waitFor();
+  await code.page.getByText("11 Settings Found").first().waitFor();
   await code.press("Escape", "Escape");
   await code.openFile("scale.py");
   await code.status.click();

@@ -4,20 +4,26 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from defscribe.cli.edit import Change, Job, Workbench, edit_files
+from defscribe.cli.context import Context
+from defscribe.cli.edit import Change, Job, Work, edit_files
 from defscribe.cli.targets import Run, Target
 from defscribe.features.body import body_edits, why_no_body, write_body
 from defscribe.features.neighbours import body_neighbour
 from defscribe.features.tested_body import write_tested_body
+from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
+_AT_ONCE = 48
+
 
 def body(arguments: Namespace) -> int:
     """Write the bodies of stubs."""
-    return edit_files(arguments, _plan, ("body", "bodies"))
+    # Examples that ran side by side could take each other's time, and so seem to hang.
+    at_once = 1 if arguments.run_examples else _AT_ONCE
+    return edit_files(arguments, _plan, ("body", "bodies"), at_once)
 
 
 def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Iterator[Job]:
@@ -33,12 +39,16 @@ def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Ite
             run.say(f"{file.path}:{each.line}: {reason}")
 
 
-def _write(module: Module, function: Definition, tested: bool, bench: Workbench) -> Change:
-    neighbour, note = bench.context.neighbour(body_neighbour, function), ""
-    if tested:
-        written, note = bench.on_model(
-            partial(write_tested_body, module, function, neighbour=neighbour)
-        )
-    else:
-        written = bench.on_model(partial(write_body, module, function, neighbour=neighbour))
-    return Change(body_edits(module, function, written), written.imports, note)
+def _write(
+    module: Module, function: Definition, tested: bool, settings: Settings, context: Context
+) -> Work:
+    neighbour = context.neighbour(body_neighbour, function)
+
+    def work(model: Decoder) -> Change:
+        if tested:
+            written, note = write_tested_body(module, function, model, neighbour)
+        else:
+            written, note = write_body(module, function, model, neighbour), ""
+        return Change(body_edits(module, function, written), written.imports, note)
+
+    return work

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
+from defscribe.features.line_context import ProjectCode, project_around
 from defscribe.features.neighbours import with_project_habits
 from defscribe.index.catalogue import Catalogue
 from defscribe.models.neighbour import Neighbour
@@ -50,6 +51,12 @@ class Context:
         """Return the neighbour that a function of the current file has by some rule."""
         with self._or_without():
             return find(self._current, self._path, function) if self._current else None
+        return None
+
+    def project_code(self) -> ProjectCode | None:
+        """Return the code around the current file, for the line model."""
+        with self._or_without():
+            return project_around(self._current, self._path) if self._current else None
         return None
 
     def close(self) -> None:

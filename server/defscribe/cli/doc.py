@@ -4,23 +4,28 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from defscribe.cli.edit import Change, Job, Workbench, edit_files
+from defscribe.cli.context import Context
+from defscribe.cli.edit import Change, Job, Work, edit_files
 from defscribe.cli.targets import Run, Target
+from defscribe.docstrings.model import Docstring
 from defscribe.features.coverage import needs_module_docstring
 from defscribe.features.docstring import docstring_edits, slots_for, why_no_docstring
 from defscribe.features.module_docstring import describe_module, module_docstring_edit
 from defscribe.features.neighbours import docstring_neighbour
 from defscribe.features.prose import fill
 from defscribe.features.whole_file import Scope, due_in
+from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
+_AT_ONCE = 12
+
 
 def doc(arguments: Namespace) -> int:
     """Write missing docstrings, and with `--update`, mend those that are there."""
-    return edit_files(arguments, _plan, ("docstring", "docstrings"))
+    return edit_files(arguments, _plan, ("docstring", "docstrings"), _AT_ONCE)
 
 
 def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Iterator[Job]:
@@ -46,13 +51,21 @@ def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Ite
             run.complain(f"{file.path}:{each.line}: {why_no_docstring(module, each)}")
 
 
-def _definition(module: Module, definition: Definition, scope: Scope, bench: Workbench) -> Change:
-    if slots := slots_for(module, definition, bench.settings):
-        neighbour = bench.context.neighbour(docstring_neighbour, definition)
-        slots = bench.on_model(partial(fill, module, definition, slots, neighbour=neighbour))
-    return Change(docstring_edits(module, definition, slots, bench.settings, scope.convert))
+def _definition(
+    module: Module, definition: Definition, scope: Scope, settings: Settings, context: Context
+) -> Change | Work:
+    def change(filled: Docstring) -> Change:
+        return Change(docstring_edits(module, definition, filled, settings, scope.convert))
+
+    if not (slots := slots_for(module, definition, settings)):
+        return change(slots)
+    neighbour = context.neighbour(docstring_neighbour, definition)
+    return lambda model: change(fill(module, definition, slots, model, neighbour))
 
 
-def _module(file: PythonFile, bench: Workbench) -> Change:
-    summary = bench.on_model(partial(describe_module, file.module, file.path.resolve()))
-    return Change([module_docstring_edit(file.module, summary, bench.settings)])
+def _module(file: PythonFile, settings: Settings, context: Context) -> Work:
+    def work(model: Decoder) -> Change:
+        summary = describe_module(file.module, file.path.resolve(), model)
+        return Change([module_docstring_edit(file.module, summary, settings)])
+
+    return work

@@ -13,7 +13,8 @@ from defscribe.cli.terminal import settings_from
 from defscribe.errors import DefscribeError
 from defscribe.features.prose import describe
 from defscribe.models.catalog import find_model
-from defscribe.models.engine import Engine, gpu_problem
+from defscribe.models.engine import Engine
+from defscribe.models.network import gpu_problem
 from defscribe.models.store import Build
 from defscribe.syntax.module import Module
 

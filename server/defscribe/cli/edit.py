@@ -1,12 +1,13 @@
-"""What `doc` and `body` share: find the work, do it file by file, and show or write each file."""
+"""What `doc` and `body` share: find the work, do it, and show or write each file."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -17,16 +18,13 @@ from defscribe.cli.terminal import shown_path
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
 from defscribe.features.imports import import_edits
 from defscribe.features.verify import verified_text
+from defscribe.models.capacity import capacity_for
 from defscribe.models.decoding import Decoder
 from defscribe.models.runner import Runner
+from defscribe.models.together import together
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.text import Edit
-
-T = TypeVar("T")
-
-# A command holds less else than the server does, and ends, so more samples can share a batch.
-_BATCH_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -38,57 +36,60 @@ class Change:
     note: str = ""
 
 
-@dataclass
-class Workbench:
-    """What a job has to hand.
-
-    Attributes:
-        settings: Those of the current file, with the project's style.
-        context: The index, turned to that file.
-    """
-
-    settings: Settings
-    context: Context
-    _runner: Runner = field(repr=False)
-
-    def on_model(self, work: Callable[[Decoder], T]) -> T:
-        """Return the result of some work on the model, which is set up on first use."""
-        return self._runner.submit(ready_build(self.settings), self.settings.device, work).result()
+Work = Callable[[Decoder], Change]
 
 
 @dataclass(frozen=True)
 class Job:
-    """One thing to write, and the line to name in a message about it."""
+    """One thing to write.
+
+    Attributes:
+        line: The line to name in a message about it.
+        prepare: Given the file's settings with the project's style, and the index turned to that
+            file, returns the change, or the work that the model has to do for it.
+    """
 
     line: int
-    do: Callable[[Workbench], Change]
+    prepare: Callable[[Settings, Context], Change | Work]
+
+
+@dataclass
+class _Task:
+    file: PythonFile
+    settings: Settings
+    line: int
+    outcome: Change | Work | None
 
 
 Planner = Callable[[Run, Target, PythonFile, Settings], Iterator[Job]]
 
 
-def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str]) -> int:
-    """Do the jobs of every target, and return the exit status.
+def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_once: int) -> int:
+    """Do the jobs of every target, `at_once` of them side by side, and return the exit status.
 
-    Each file is finished before the next begins, so an interrupted run keeps what it has done.
+    A file is shown or written as soon as it is finished, so an interrupted run keeps its work.
     """
     run, written = Run(arguments), 0
     counts = [(each[0], len(list(plan(run, *each)))) for each in run.files()]
     total = sum(count for _, count in counts)
+    capacity = capacity_for(min(total, at_once))
     with (
         closing(Context(arguments.root or Path.cwd())) as context,
-        closing(Runner(_BATCH_TOKENS)) as runner,
+        closing(Runner(capacity)) as runner,
         tqdm(total=total, leave=False, disable=None if total > 1 else True, unit=noun[0]) as bar,
     ):
         # Files are read again, so that a large project is never all in memory, nor out of date.
-        for target, file, settings in run.files([each for each, count in counts if count]):
-            bar.set_description(file.path.name)
-            bench, changes = Workbench(context.enter(file, settings), context, runner), []
-            for job in list(plan(run, target, file, bench.settings)):
-                changes += _do(run, job, bench, f"{file.path}:{job.line}")
-                bar.update()
-            if changes and _deliver(run, file, changes):
-                written += len(changes)
+        tasks = _tasks(run, [each for each, count in counts if count], plan, context)
+        changes: list[Change] = []
+        while some := list(islice(tasks, at_once)):
+            bar.set_description(some[0][0].file.path.name)
+            _finish(run, [task for task, _ in some], runner)
+            for task, is_last in some:
+                changes += _noted(run, task)
+                if is_last:
+                    written += len(changes) if changes and _deliver(run, task.file, changes) else 0
+                    changes = []
+            bar.update(len(some))
     count = f"{written} {noun[written != 1]}"
     if written:
         run.say(f"wrote {count}" if arguments.write else f"{count} shown; --write applies")
@@ -97,17 +98,47 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str]) -> in
     return 2 if run.has_failed else 0
 
 
-def _do(run: Run, job: Job, bench: Workbench, place: str) -> list[Change]:
+def _tasks(
+    run: Run, targets: list[Target], plan: Planner, context: Context
+) -> Iterator[tuple[_Task, bool]]:
+    """Yield each prepared job, and whether it is its file's last."""
+    for target, file, own in run.files(targets):
+        settings = context.enter(file, own)
+        jobs = list(plan(run, target, file, settings))
+        for job in jobs:
+            task = _Task(file, settings, job.line, None)
+            with _reporting(run, task):
+                task.outcome = job.prepare(settings, context)
+            yield task, job is jobs[-1]
+
+
+def _finish(run: Run, tasks: list[_Task], runner: Runner) -> None:
+    """Have the model do the work that some tasks wait for. It is set up on first use."""
+    waiting = [(task, task.outcome) for task in tasks if callable(task.outcome)]
+    if not waiting:
+        return
+    settings, works = tasks[0].settings, [work for _, work in waiting]
+    job = runner.submit(ready_build(settings), settings.device, partial(together, works=works))
+    for (task, _), result in zip(waiting, job.result(), strict=True):
+        with _reporting(run, task):
+            task.outcome = result.result()
+
+
+@contextmanager
+def _reporting(run: Run, task: _Task) -> Iterator[None]:
     try:
-        change = job.do(bench)
+        yield
     except LeftAloneError as error:
-        run.say(f"{place}: {error}")
-        return []
+        run.say(f"{task.file.path}:{task.line}: {error}")
     except UnusableOutputError as error:
-        run.complain(f"{place}: {error}")
+        run.complain(f"{task.file.path}:{task.line}: {error}")
+
+
+def _noted(run: Run, task: _Task) -> list[Change]:
+    if not isinstance(change := task.outcome, Change):
         return []
     if change.note:
-        run.say(f"{place}: {change.note}")
+        run.say(f"{task.file.path}:{task.line}: {change.note}")
     return [change] if change.edits else []
 
 

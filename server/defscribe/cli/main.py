@@ -78,6 +78,12 @@ def _parser() -> argparse.ArgumentParser:
     for each in (doc, body):
         each.add_argument("targets", nargs="+", metavar="TARGET", help=_TARGET_HELP)
         each.add_argument("--write", action="store_true", help="change the files, too")
+    complete = command("complete", "complete:complete", "suggest the rest of a line")
+    complete.add_argument("place", metavar="FILE:LINE:COLUMN", help="the cursor, counted from 1")
+    complete.add_argument(
+        "--top", type=int, choices=range(1, 11), metavar="N", help="list N ways to end the line"
+    )
+    for each in (doc, body, complete):
         each.add_argument(
             "--no-index",
             dest="index",

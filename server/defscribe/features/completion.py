@@ -12,7 +12,7 @@ from defscribe.docstrings.render import escaped, indented, render, wrap
 from defscribe.features.prose import fill
 from defscribe.features.verify import edited_function, verified_text, verify_docstring
 from defscribe.models.decoding import Decoder
-from defscribe.models.docstring_prompt import slots_request
+from defscribe.models.docstring_prompt import draft_request
 from defscribe.models.neighbour import Neighbour
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
@@ -26,7 +26,6 @@ _CODE = re.compile(
     r"|[\w.]+(?:\(| [-+*/]?= ))",
     re.MULTILINE,
 )
-_LONGEST_CUE = 400
 
 
 @dataclass(frozen=True)
@@ -185,9 +184,8 @@ class _Continuation:
             return [""]
         first, _, below = typed.partition("\n")
         text = f"{first.strip()}\n{textwrap.dedent(below)}" if below else first
-        cue = text.strip()[-_LONGEST_CUE:].replace("\n", "\n    ")
         for temperature in (0, 0.6):
-            request = slots_request(self.function, [cue], self.decoder.tokenizer, temperature)
+            request = draft_request(self.function, text, self.decoder.tokenizer, temperature)
             [written] = self.decoder.decode(request)
             more = (first_sentence(written.text + "\n\n") or "").rstrip(". ")
             joins = more.startswith(" ") or not line[-1].isspace()

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from defscribe.docstrings.model import Part, outline
@@ -17,10 +20,13 @@ from defscribe.syntax.words import words
 
 if TYPE_CHECKING:
     from defscribe.index.catalogue import Catalogue
+    from defscribe.index.entries import IndexEntry
     from defscribe.index.ranking import Hit
 
 _LOOKED_AT = 40
-_LEAST_LIKENESS = 0.5
+_LEAST_LIKENESS = 0.14
+_NEAR_LIKENESS = 0.3
+_TOKEN = re.compile(r"\w+|\S")
 
 
 def with_project_habits(settings: Settings, catalogue: Catalogue) -> Settings:
@@ -54,17 +60,25 @@ def docstring_neighbour(catalogue: Catalogue, path: str, function: Definition) -
                 name: _sentence(item.text) for name, item in items.items() if item and item.text
             }
     parameters = tuple((slot.name, told[slot.name]) for slot in slots if slot.name in told)
-    return Neighbour(near[-1].name.rpartition(".")[2], _sentence(near[-1].summary), parameters)
+    best, *rest = (_summarised(entry, function) for entry in reversed(near[-5:]))
+    runner_up = next((each for each in rest if each.summary != best.summary), None)
+    is_near = likeness[near[-1]] >= _NEAR_LIKENESS
+    return replace(best, parameters=parameters, runner_up=runner_up, is_near=is_near)
 
 
 def body_neighbour(catalogue: Catalogue, path: str, function: Definition) -> Neighbour | None:
     """Return a short function that does something like what a stub is to do, if there is one."""
     text = search_text(function)
     for hit in _others(catalogue.documented_like(text, _LOOKED_AT), path, function):
-        if hit.entry.example and _likeness(hit, text, path, function) >= _LEAST_LIKENESS:
-            name = hit.entry.name.rpartition(".")[2]
-            return Neighbour(name, _sentence(hit.entry.summary), code=hit.entry.example)
+        if hit.entry.example and _likeness(hit, text, path, function) >= _NEAR_LIKENESS:
+            return replace(_summarised(hit.entry, function), code=hit.entry.example)
     return None
+
+
+def _summarised(entry: IndexEntry, function: Definition) -> Neighbour:
+    *_, owner, name = f".{entry.name}".split(".")
+    is_shared = function.parent and function.parent.name == owner
+    return Neighbour(name, _sentence(entry.summary), owner="" if is_shared else owner)
 
 
 def _others(hits: list[Hit], path: str, function: Definition) -> list[Hit]:
@@ -74,14 +88,27 @@ def _others(hits: list[Hit], path: str, function: Definition) -> list[Hit]:
 
 
 def _likeness(hit: Hit, text: SearchText, path: str, function: Definition) -> float:
-    entry = hit.entry
-    names = _overlap(words(entry.name.rpartition(".")[2]), words(function.name))
-    terms = _overlap(entry.text.terms.split(), text.terms.split())
-    return hit.score + 0.3 * names + 0.5 * terms + 0.05 * (entry.path == path)
+    """Predict how much of a function's summary an entry's would get right.
+
+    The weights are a least-squares fit to ROUGE-L, on the corpus's validation projects.
+    """
+    entry, theirs = hit.entry, hit.entry.text
+    name, own = words(entry.name.rpartition(".")[2]), words(function.name)
+    return (
+        0.19 * hit.score
+        + 0.18 * _overlap(name, own)
+        + 0.04 * (name[:1] == own[:1])
+        + 0.08 * (name == own)
+        + 0.09 * (entry.path == path) / (1 + abs(entry.line - function.line) / 40)
+        + 0.10 * _overlap(theirs.terms.split(), text.terms.split())
+        + 0.38 * _overlap(*(pairwise(_TOKEN.findall(each.code)) for each in (theirs, text)))
+        + 0.49 * _overlap(theirs.summary.split(), text.bag.split())
+    )
 
 
-def _overlap(some: list[str], others: list[str]) -> float:
-    return len({*some} & {*others}) / (len({*some, *others}) or 1)
+def _overlap(some: Iterable[Hashable], others: Iterable[Hashable]) -> float:
+    first, second = {*some}, {*others}
+    return len(first & second) / (len(first | second) or 1)
 
 
 def _sentence(text: str) -> str:

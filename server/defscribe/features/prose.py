@@ -7,7 +7,7 @@ from defscribe.docstrings.model import Docstring, Entry, Part, outline
 from defscribe.docstrings.prose import sentence_for
 from defscribe.errors import UnusableOutputError
 from defscribe.models.decoding import Completion, Decoder
-from defscribe.models.docstring_prompt import cue, lead_for, slots_request
+from defscribe.models.docstring_prompt import lead_for, slots_request
 from defscribe.models.neighbour import Neighbour
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
@@ -16,6 +16,8 @@ from defscribe.syntax.words import words
 
 # Each attempt's temperature, and whether it starts a slot with more words.
 _ATTEMPTS = [(0.0, False), (0.0, True), (0.6, False), (0.8, False), (0.8, True)]
+# A tuned model has never seen those further words, and does better without them.
+_TUNED_ATTEMPTS = [(0.0, False), (0.4, False), (0.7, False), (0.7, True), (0.9, False)]
 _ROWS_TO_SAMPLE = 4
 
 
@@ -40,14 +42,16 @@ def fill(
     """
     texts: dict[Entry, str] = {}
     repeats: dict[Entry, str] = {}
-    attempts = [(0, False), *_ATTEMPTS] if neighbour else _ATTEMPTS
+    is_tuned = decoder.tokenizer.is_tuned
+    neighbour = neighbour if neighbour and (neighbour.is_near or is_tuned) else None
+    attempts = [(0.0, False)] * bool(neighbour) + (_TUNED_ATTEMPTS if is_tuned else _ATTEMPTS)
     for number, (temperature, insistent) in enumerate(attempts):
         shown = None if number else neighbour
         if not (empty := [slot for slot in slots if slot not in texts]):
             break
         rows = empty * max(1, _ROWS_TO_SAMPLE // len(empty) if temperature else 1)
         leads = [lead_for(function, slot, insistent) for slot in rows]
-        cues = [cue(slot, lead) for slot, lead in zip(rows, leads, strict=True)]
+        cues = list(zip(rows, leads, strict=True))
         request = slots_request(function, cues, decoder.tokenizer, temperature, shown)
         for slot, lead, written in zip(rows, leads, decoder.decode(request), strict=True):
             text = _sentence(function, slot, lead, written, shown)
@@ -77,10 +81,19 @@ def _sentence(
 
 def is_borrowed(function: Definition, slot: Entry, text: str, neighbour: Neighbour) -> bool:
     """Tell whether a sentence is about the neighbour; a model is quick to copy what it is shown."""
-    own, theirs, said = (set(words(each)) for each in (function.name, neighbour.name, text))
-    if own == theirs or slot.part == Part.PARAMETERS:
+    if slot.part == Part.PARAMETERS:
         return False
-    if slot.part == Part.SUMMARY and said <= set(words(neighbour.summary)):
+    if neighbour.runner_up and is_borrowed(function, slot, text, neighbour.runner_up):
+        return True
+    own, theirs, said, told = (
+        set(words(each)) for each in (function.name, neighbour.name, text, neighbour.summary)
+    )
+    is_copy = slot.part == Part.SUMMARY and said <= told
+    seen = set(words(f"{function.code} {function.qualified_name}"))
+    if own == theirs:
+        # A method of the same name may deserve the same words, unless they name its own class.
+        return is_copy and bool((set(words(neighbour.owner)) - seen) & said)
+    if is_copy and not (told - said) & (theirs - own):
         return True
     # It has the word that marks the neighbour, as "first" does beside "last", and not its own.
-    return bool((theirs - set(words(function.code))) & said and (own - theirs) - said)
+    return bool((theirs - seen) & said and (own - theirs) - said)

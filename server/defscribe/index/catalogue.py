@@ -172,6 +172,13 @@ class Catalogue:
         )
 
     @mending
+    def code_around(self, path: str, most: int) -> dict[str, bytes]:
+        """Return about `most` bytes of bare code by path, from the files nearest to one."""
+        own = [each for each in self.folders if Path(path).is_relative_to(each.root)]
+        stores = [each.store for each in (own or self.folders)[:1]] + [self._unsaved]
+        return {k: v for store in stores for k, v in store.code_around(path, most).items()}
+
+    @mending
     def habits(self) -> Counter[str]:
         """Count saved docstrings by style, and classes by where `__init__` is told of."""
         return sum((folder.store.habits() for folder in self.folders), Counter[str]())

@@ -15,11 +15,13 @@ from defscribe.index.entries import entries_of
 from defscribe.index.store import FORMAT, IndexedFile, Store
 from defscribe.index.unif import Unif
 from defscribe.python_file import PythonFile
+from defscribe.syntax.bare_code import bare_code
 from defscribe.syntax.module import Module
 from defscribe.workspace import python_files
 
 MAX_FILES = 100_000
 _ENTRIES_PER_COMMIT = 1000
+_MOST_CODE = 300_000
 _UNUSED_SECONDS = 60 * 24 * 3600
 
 
@@ -124,10 +126,11 @@ class FolderIndex:
 def indexed(path: str, stamp: str, read: Callable[[], Module], unif: Unif) -> IndexedFile:
     """Prepare a file for a store. One that cannot be read is kept as empty until it changes."""
     try:
-        entries, habits = entries_of(path, read())
+        entries, habits = entries_of(path, module := read())
     except (DefscribeError, OSError):
-        entries, habits = [], []
-    return IndexedFile(path, stamp, entries, [unif.of_code(e.text.bag) for e in entries], habits)
+        return IndexedFile(path, stamp, [], [], [], b"")
+    vectors = [unif.of_code(each.text.bag) for each in entries]
+    return IndexedFile(path, stamp, entries, vectors, habits, bare_code(module.text)[:_MOST_CODE])
 
 
 @lru_cache(maxsize=256)

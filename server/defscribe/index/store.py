@@ -4,8 +4,9 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from defscribe.index.entries import IndexEntry
@@ -14,10 +15,11 @@ from defscribe.index.unif import Vectors
 from defscribe.index.vectors import VectorTable, packed
 
 # Raise this when the tables or the texts in them change; the index is then made anew.
-FORMAT = 1
+FORMAT = 2
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, habits TEXT);
+CREATE TABLE IF NOT EXISTS sources (path TEXT PRIMARY KEY, code BLOB);
 CREATE TABLE IF NOT EXISTS definitions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, name TEXT, line INTEGER, column INTEGER,
     is_class INTEGER, docstring TEXT, example TEXT, code TEXT
@@ -45,6 +47,7 @@ class IndexedFile:
         entries: Its definitions.
         vectors: UNIF's vector for each.
         habits: Each docstring style, and each place of `__init__`'s parameters, that it shows.
+        code: Its bare code, in which the rest of a line is looked for.
     """
 
     path: str
@@ -52,6 +55,7 @@ class IndexedFile:
     entries: list[IndexEntry]
     vectors: list[Vectors]
     habits: list[str]
+    code: bytes
 
 
 class Store:
@@ -89,6 +93,21 @@ class Store:
         query = "SELECT path FROM files WHERE substr(path, ?) = ?"
         return [path for (path,) in self._database.execute(query, (-len(suffix), suffix))]
 
+    def code_around(self, path: str, most: int) -> dict[str, bytes]:
+        """Return about `most` bytes of the files whose paths are next in order to one."""
+        query = "SELECT path, code FROM sources WHERE path {} ? ORDER BY path {}"
+        found = {}
+        with (
+            closing(self._database.execute(query.format(">", "ASC"), (path,))) as later,
+            closing(self._database.execute(query.format("<=", "DESC"), (path,))) as earlier,
+        ):
+            for other, code in filter(None, chain.from_iterable(zip_longest(later, earlier))):
+                if most <= 0:
+                    break
+                found[other] = code
+                most -= len(code)
+        return found
+
     def habits(self) -> Counter[str]:
         """Count each habit over all files."""
         query = (
@@ -109,6 +128,7 @@ class Store:
             for file in files:
                 row = (file.path, file.stamp, json.dumps(Counter(file.habits)))
                 self._database.execute("INSERT INTO files VALUES (?, ?, ?)", row)
+                self._database.execute("INSERT INTO sources VALUES (?, ?)", (file.path, file.code))
                 for entry, vector in zip(file.entries, file.vectors, strict=True):
                     self._insert(entry, vector, known.get(entry.text))
 
@@ -174,6 +194,7 @@ class Store:
     def _remove(self, path: str) -> dict[SearchText, bytes | None]:
         if not self._database.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount:
             return {}
+        self._database.execute("DELETE FROM sources WHERE path = ?", (path,))
         entries = self._entries("path = ?", path)
         encodings, ids = self.encodings(list(entries)), json.dumps(list(entries))
         for table in ("definitions", "unif", "encodings", "words"):

@@ -1,5 +1,6 @@
-"""List the code actions at a place. This never runs the model."""
+"""List the code actions at a place. This never runs the large model."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,20 +21,44 @@ DOCSTRING = "refactor.rewrite.docstring"
 BODY = "refactor.rewrite.body"
 TESTED_BODY = "refactor.rewrite.body.tested"
 FUNCTION = "refactor.rewrite.function"
+LINE = "refactor.rewrite.line"
 FILE = "source.docstrings"
 QUICK_FIX = "quickfix"
-KINDS = [DOCSTRING, BODY, TESTED_BODY, FUNCTION, FILE, QUICK_FIX]
+KINDS = [DOCSTRING, BODY, TESTED_BODY, FUNCTION, LINE, FILE, QUICK_FIX]
+
+_ONLY_CLOSERS = re.compile(r"[)\]}:,\s]*(?:#|\Z)")
 
 
-def code_actions(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_actions(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
     """Return the actions of the kinds that were asked for. Each carries a command, not an edit."""
     only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or [] if kind)
     with ls.quietly():
         if document := ls.documents.get(params.text_document.uri):
-            return [
-                each for each in _offers(document, params) if f"{each.kind}.".startswith(only or "")
-            ]
+            actions = [] if only == (f"{LINE}.",) else list(_offers(document, params))
+            # Editors list the actions at every move of the cursor; these few are worth a wait.
+            is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+            if is_asked and f"{LINE}.".startswith(only or ""):
+                actions += await _ways_to_finish(ls, document, params.range)
+            return [each for each in actions if f"{each.kind}.".startswith(only or "")]
     return []
+
+
+async def _ways_to_finish(
+    ls: Session, document: Document, selection: types.Range
+) -> list[types.CodeAction]:
+    offset = document.offset(selection.start)
+    ahead = document.text[offset : document.module.line_end(offset)]
+    if selection.start != selection.end or not _ONLY_CLOSERS.match(ahead):
+        return []
+    if not (await ls.settings(document.uri)).lines:
+        return []
+    typed = document.text[document.module.line_start(offset) : offset]
+    place = _place(document, selection.start) | {"typed": typed, "ahead": ahead}
+    start = re.split(r"[^\w.]", typed[-40:])[-1]
+    return [
+        _action(f"Finish line: {start}{text}", LINE, commands.FINISH_LINE, place | {"text": text})
+        for text in await ls.lines.ways(ls.documents, document, offset)
+    ]
 
 
 def _offers(document: Document, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
@@ -55,13 +80,17 @@ def _offers(document: Document, params: types.CodeActionParams) -> Iterator[type
                 title = "Write body and run the examples"
                 yield _action(title, TESTED_BODY, commands.WRITE_TESTED_BODY, anchor)
     if wish_at(module, offset):
-        place = {
-            "uri": document.uri,
-            "position": {"line": position.line, "character": position.character},
-        }
+        place = _place(document, position)
         yield _action("Write function from comment", FUNCTION, commands.WRITE_FUNCTION, place)
     if module.definitions:
         yield _action("Document this file", FILE, DOCUMENT_FILE, {"uri": document.uri})
+
+
+def _place(document: Document, position: types.Position) -> dict[str, Any]:
+    return {
+        "uri": document.uri,
+        "position": {"line": position.line, "character": position.character},
+    }
 
 
 def _action(title: str, kind: str, command: str, argument: dict[str, Any]) -> types.CodeAction:

@@ -1,4 +1,4 @@
-"""The commands that write into one place: a docstring, a body, or a function below a comment."""
+"""The commands that write into one place: a docstring, a body, a function, a line's rest."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -16,7 +16,7 @@ from defscribe.features.function import function_edits, wish_at, write_function
 from defscribe.features.imports import import_edits
 from defscribe.features.tested_body import write_tested_body
 from defscribe.lsp.anchors import anchor_of, find_anchored
-from defscribe.lsp.applying import apply
+from defscribe.lsp.applying import apply, send
 from defscribe.lsp.context import context_for, written_docstring
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
@@ -32,6 +32,7 @@ WRITE_DOCSTRING = "defscribe.writeDocstring"
 WRITE_BODY = "defscribe.writeBody"
 WRITE_TESTED_BODY = "defscribe.writeTestedBody"
 WRITE_FUNCTION = "defscribe.writeFunction"
+FINISH_LINE = "defscribe.finishLine"
 
 
 async def _docstring(ls: Session, params: types.ExecuteCommandParams) -> None:
@@ -104,11 +105,30 @@ async def _function(ls: Session, params: types.ExecuteCommandParams) -> None:
     await apply(ls, "Write function", document.uri, place)
 
 
+async def _line(ls: Session, params: types.ExecuteCommandParams) -> None:
+    document, offset = _position(ls, params.arguments)
+    match params.arguments:
+        case [{"typed": str(typed), "ahead": str(ahead), "text": str(text)}]:
+            module = document.module
+        case _:
+            raise JsonRpcInvalidParams("the argument must be that of a listed code action")
+    around = (
+        module.text[module.line_start(offset) : offset],
+        module.text[offset : module.line_end(offset)],
+    )
+    if around != (typed, ahead):
+        raise DefscribeError("the line changed meanwhile, so nothing was written")
+    result = await send(ls, "Finish line", [(document, [Edit(offset, offset, text)])])
+    if not result.applied:
+        raise DefscribeError("the editor refused the edit, so nothing was written")
+
+
 COMMANDS: dict[str, Command] = {
     WRITE_DOCSTRING: _docstring,
     WRITE_BODY: partial(_body, tested=False),
     WRITE_TESTED_BODY: partial(_body, tested=True),
     WRITE_FUNCTION: _function,
+    FINISH_LINE: _line,
 }
 
 

@@ -1,4 +1,6 @@
-"""The handlers for completion inside a docstring: as ghost text, and as a list item."""
+"""The handlers for completion: of a line of code, and inside a docstring."""
+
+from dataclasses import replace
 
 from lsprotocol import types
 
@@ -7,19 +9,22 @@ from defscribe.lsp.context import context_for
 from defscribe.lsp.hover import fenced
 from defscribe.lsp.session import Session
 from defscribe.models.scheduler import Priority
+from defscribe.syntax.bare_code import may_be_in_docstring
+from defscribe.syntax.text import Edit
 
 
 async def inline_completion(
     ls: Session, params: types.InlineCompletionParams
 ) -> types.InlineCompletionList:
-    """Offer the rest of the docstring at the cursor as ghost text."""
-    edit = await _suggestion(ls, params.text_document.uri, params.position)
+    """Offer the rest of the line, or of the docstring, as ghost text."""
+    uri = params.text_document.uri
+    edit = await _suggestion(ls, uri, params.position) or await _rest_of_line(ls, params)
     items = [types.InlineCompletionItem(edit.new_text, range=edit.range)] if edit else []
     return types.InlineCompletionList(items)
 
 
 async def completion(ls: Session, params: types.CompletionParams) -> types.CompletionList:
-    """Offer the same as an item of the completion list."""
+    """Offer the rest of a docstring as an item of the completion list."""
     if not (edit := await _suggestion(ls, params.text_document.uri, params.position)):
         return types.CompletionList(False, [])
     item = types.CompletionItem(
@@ -34,11 +39,30 @@ async def completion(ls: Session, params: types.CompletionParams) -> types.Compl
     return types.CompletionList(False, [item])
 
 
+async def _rest_of_line(ls: Session, params: types.InlineCompletionParams) -> types.TextEdit | None:
+    uri = params.text_document.uri
+    with ls.quietly():
+        if not (document := ls.documents.get(uri)) or not (await ls.settings(uri)).lines:
+            return None
+        # While the completion list is open, editors show only what goes on from its chosen item.
+        chosen = params.context and params.context.selected_completion_info
+        ends = (chosen.range.start, chosen.range.end) if chosen else (params.position,) * 2
+        taken = Edit(
+            document.offset(ends[0]), document.offset(ends[1]), chosen.text if chosen else ""
+        )
+        text = await ls.lines.ghost_text(ls.documents, document, taken)
+        if text and ls.documents.get(uri) is document:
+            return document.text_edit(replace(taken, text=taken.text + text))
+    return None
+
+
 async def _suggestion(ls: Session, uri: str, position: types.Position) -> types.TextEdit | None:
     with ls.quietly():
         document = ls.documents.get(uri)
-        draft = document and draft_at(document.module, document.offset(position))
-        if not document or not draft or not (settings := await ls.settings(uri)).completion:
+        if not document or not may_be_in_docstring(document.text, document.offset(position)):
+            return None
+        draft = draft_at(document.module, document.offset(position))
+        if not draft or not (settings := await ls.settings(uri)).completion:
             return None
         settings, neighbour = await context_for(ls, document, draft.function, settings)
         text = await ls.generation.run(

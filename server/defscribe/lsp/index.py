@@ -32,11 +32,13 @@ class Index:
     Attributes:
         roots: The folders that are indexed, or None while the index is switched off.
         is_watched: Whether the editor reports changes to files.
+        version: Grows whenever saved files have been taken in.
     """
 
     def __init__(self, client: Client) -> None:
         self.roots: list[Path] | None = None
         self.is_watched = False
+        self.version = 0
         self._client = client
         self._thread = ThreadPoolExecutor(1, "index")
         self._catalogue: Catalogue | None = None
@@ -49,6 +51,7 @@ class Index:
         """Index these folders from now on, or with None, nothing."""
         if roots != self.roots:
             self.roots = roots
+            self.version += 1
             self._thread.submit(self._close_catalogue)
             self.rescan()
 
@@ -60,9 +63,9 @@ class Index:
         self._searchable.clear()
         self._scan = asyncio.create_task(self._run_worker())
 
-    async def searchable(self, seconds: float) -> None:
+    async def searchable(self, seconds: float, may_rescan: bool = True) -> None:
         """Wait until the scan has read every file, but not beyond some seconds from its start."""
-        is_old = time.monotonic() - self._scanned_at > _UNWATCHED_SECONDS
+        is_old = may_rescan and time.monotonic() - self._scanned_at > _UNWATCHED_SECONDS
         if is_old and not self.is_watched and self._scan and self._scan.done():
             self.rescan()
         elif (left := self._scanned_at + seconds - time.monotonic()) > 0:
@@ -78,6 +81,7 @@ class Index:
 
         if paths and self.roots and (len(paths) > _FEW_FILES or not await self.use(refresh)):
             self.rescan()
+        self.version += bool(paths)
 
     async def use(
         self, work: Callable[["Catalogue"], T], documents: dict[str, Document] | None = None
@@ -150,6 +154,7 @@ class Index:
                 report: Report | None = None
                 async for at in messages:
                     if "searchable" in at:
+                        self.version += 1
                         self._searchable.set()
                         continue
                     if report is None:

@@ -30,7 +30,7 @@ def create_server() -> Session:
         (types.INITIALIZED, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, None, files_changed),
-        (types.TEXT_DOCUMENT_DID_OPEN, None, document_changed),
+        (types.TEXT_DOCUMENT_DID_OPEN, None, _opened),
         (types.TEXT_DOCUMENT_DID_CHANGE, None, document_changed),
         (types.TEXT_DOCUMENT_DID_CLOSE, None, document_changed),
         (types.NOTEBOOK_DOCUMENT_DID_OPEN, None, check_all),
@@ -68,6 +68,7 @@ def serve(flags: dict[str, Any]) -> int:
         server.start_io(stdout=channel)
     finally:
         server.generation.close()
+        server.lines.close()
         server.index.close()
     return 0
 
@@ -75,6 +76,15 @@ def serve(flags: dict[str, Any]) -> int:
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
     ls.documents = ls.protocol.use_own_documents()
     ls.editor_settings |= own_section(params.initialization_options)
+
+
+async def _opened(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
+    await ls.configured.wait()
+    with ls.quietly():
+        uri = params.text_document.uri
+        if (await ls.settings(uri)).lines and (document := ls.documents.get(uri)):
+            ls.lines.prepare(ls.documents, document)
+    await document_changed(ls, params)
 
 
 async def _shut_down(ls: Session, params: None) -> None:

@@ -18,6 +18,7 @@ from defscribe.lsp.documents import Documents
 from defscribe.lsp.generation import Generation
 from defscribe.lsp.index import Index
 from defscribe.lsp.installer import NotInstalledError
+from defscribe.lsp.lines import Lines
 from defscribe.lsp.protocol import Protocol
 from defscribe.settings import Settings, settings_for
 
@@ -49,6 +50,7 @@ class Session(LanguageServer):
         self.client = Client(self)
         self.generation = Generation(self.client)
         self.index = Index(self.client)
+        self.lines = Lines(self.index)
         self.marked: set[str] = set()
         self.configured = asyncio.Event()
 

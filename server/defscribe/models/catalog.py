@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from defscribe.cache import WEIGHTS
 from defscribe.errors import DefscribeError
 
 
@@ -45,6 +46,11 @@ SHORT_NAMES = {
     # These two sizes are two bytes for each published parameter.
     "qwen2.5-coder-0.5b": HubModel("Qwen/Qwen2.5-Coder-0.5B-Instruct", None, 1000),
     "qwen2.5-coder-1.5b": HubModel("Qwen/Qwen2.5-Coder-1.5B-Instruct", None, 3100),
+}
+# Ours come last, so that a repository's name means the model as it comes.
+SHORT_NAMES |= {
+    name: replace(SHORT_NAMES[base], adapter=WEIGHTS / name)
+    for name, base in (("defscribe-360m", "smollm2-360m"), ("fast", "smollm2-135m"))
 }
 
 

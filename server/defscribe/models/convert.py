@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 
 from defscribe.errors import DefscribeError
 from defscribe.models.catalog import ADAPTER_CONFIG, ADAPTER_WEIGHTS
-from defscribe.models.tokenizer import END_OF_TURN, ChatTokenizer
+from defscribe.models.tokenizer import END_OF_TURN, TUNED_MARK, ChatTokenizer
 
 
 class Checkpoint:
@@ -136,6 +136,8 @@ def convert(
     spec.optimize()  # Stores tied weights once.
     spec.save(str(target))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    if (mark := (adapter or source) / TUNED_MARK).is_file():
+        shutil.copyfile(mark, target / TUNED_MARK)
 
 
 def _fill_layer(layer: Any, checkpoint: Checkpoint, name: str) -> None:

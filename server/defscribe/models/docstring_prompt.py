@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from defscribe.docstrings.model import Entry, Part
@@ -10,33 +11,18 @@ from defscribe.models.decoding import BATCH_TOKENS, Request
 from defscribe.models.excerpts import excerpt, in_class, outline_of
 from defscribe.models.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
+from defscribe.models.wordings import wording_for
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 from defscribe.syntax.words import words
 
-_REQUEST = "```python\n{code}\n```\nWrite a one-line summary and the docstring of `{name}`."
 _MODULE_REQUEST = (
     "```python\n{code}\n```\nWrite a short one-line docstring for the module `{name}`."
 )
 _REPLY = "```python\n"
-_OPENING = '    """\n    '
-# The cues are the same whatever style is written: these are the ones the model follows best.
-_CUES = {
-    Part.SUMMARY: "",
-    Part.PARAMETERS: ":param {}: ",
-    Part.ATTRIBUTES: ":ivar {}: ",
-    Part.RETURNS: "Returns:\n        ",
-    Part.YIELDS: "Yields:\n        ",
-    Part.RAISES: ":raises {}: ",
-}
 _SLOT_TOKENS = 36
 _MOST_CODE_TOKENS = 280
-_LEAST_CODE_TOKENS = 50
-
-
-def cue(entry: Entry, lead: str) -> str:
-    """Return the docstring text after which the model writes an entry's prose."""
-    return _CUES[entry.part].format(entry.name[-60:]) + lead
+_LONGEST_DRAFT = 400
 
 
 def lead_for(function: Definition, slot: Entry, insistent: bool) -> str:
@@ -63,40 +49,47 @@ def lead_for(function: Definition, slot: Entry, insistent: bool) -> str:
 
 def slots_request(
     function: Definition,
-    cues: Sequence[str],
+    cues: Sequence[tuple[Entry, str]],
     tokenizer: ChatTokenizer,
     temperature: float = 0,
     neighbour: Neighbour | None = None,
 ) -> Request:
-    """Return the request that continues each cue to the end of its sentence.
+    """Return the request that continues each slot from its lead to the end of its sentence.
 
     The more rows there are, the shorter the code is cut, so that they fit in one batch.
     """
+    wording = wording_for(tokenizer)
+    name = function.name[:80]
     # A token starts with its space, so the last one is left for the model to write.
-    rows = [tokenizer.split((_OPENING + text).removesuffix(" ")) for text in cues]
-    # Blank lines before the quotes change nothing; after them, the model skips the summary.
+    rows = [tokenizer.split(wording.cue(name, slot, lead).removesuffix(" ")) for slot, lead in cues]
+    # Blank lines before a cue change nothing; after it, the model skips the summary.
     length, blank = max(map(len, rows)), tokenizer.split("\n")
     rows = [blank * (length - len(row)) + row for row in rows]
 
-    name = function.name[:80]
-
     def prompt_for(code: str, example_budget: int) -> list[str]:
-        request = _REQUEST.format(code=in_class(function.owner, [code]), name=name)
-        if not neighbour:
-            return tokenizer.chat(request, _REPLY)
-        example = _example(neighbour, example_budget, tokenizer)
-        return tokenizer.chat(request, f"{_REPLY}{example}\n\ndef {name}(...):\n")
+        shown = _within(neighbour, example_budget, tokenizer) if neighbour else None
+        return wording.prompt(name, in_class(function.owner, [code]), shown)
 
     # A further batch doubles the time, so the code and the neighbour's parameters give way first.
-    row = length + _SLOT_TOKENS // 2
-    least = len(prompt_for("def", 0)) + row + _LEAST_CODE_TOKENS
+    row = length + wording.usual_tokens
+    least = len(prompt_for("def", 0)) + row + wording.least_code
     batches = math.ceil(len(rows) / max(1, BATCH_TOKENS // least))
     share = BATCH_TOKENS // math.ceil(len(rows) / batches)
-    example_budget = (share - least) // 2
+    example_budget = max(share - least, 0) // 2 + wording.spare_code
     budget = share - row - len(prompt_for("def", example_budget))
-    budget = max(_LEAST_CODE_TOKENS, min(budget, _MOST_CODE_TOKENS))
+    budget = max(wording.least_code - wording.spare_code, min(budget, _MOST_CODE_TOKENS))
     prompt = prompt_for(excerpt(function, budget, tokenizer), example_budget)
-    return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
+    return Request(
+        prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature, usual_tokens=wording.usual_tokens
+    )
+
+
+def draft_request(
+    function: Definition, typed: str, tokenizer: ChatTokenizer, temperature: float = 0
+) -> Request:
+    """Return the request that finishes the last sentence of a half-written docstring."""
+    lead = typed.strip()[-_LONGEST_DRAFT:].replace("\n", "\n    ")
+    return slots_request(function, [(Entry(Part.SUMMARY), lead)], tokenizer, temperature)
 
 
 def module_request(
@@ -110,15 +103,20 @@ def module_request(
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)
 
 
-def _example(neighbour: Neighbour, budget: int, tokenizer: ChatTokenizer) -> str:
-    """Return a neighbour's docstring in the form of the cues, with the parameters that fit."""
-    lines = [f'def {neighbour.name}(...):\n    """', neighbour.summary]
-    for name, text in neighbour.parameters:
-        line = _CUES[Part.PARAMETERS].format(name) + text
-        budget -= len(tokenizer.split(f"\n    {line}"))
-        if budget >= 0:
-            lines.append(line)
-    return "\n    ".join([*lines, '"""'])
+def _within(neighbour: Neighbour, budget: int, tokenizer: ChatTokenizer) -> Neighbour:
+    """Return a neighbour with those of its parameters that fit, and its runner-up if that does."""
+
+    def fits(name: str, text: str) -> bool:
+        nonlocal budget
+        cost = len(tokenizer.split(f"\n:param {name}: {text}"))
+        is_affordable = cost <= budget
+        budget -= cost * is_affordable
+        return is_affordable
+
+    parameters = tuple(each for each in neighbour.parameters if fits(*each))
+    other = neighbour.runner_up
+    runner_up = other if other and fits(other.name, other.summary) else None
+    return replace(neighbour, parameters=parameters, runner_up=runner_up)
 
 
 def _ends_sentence(row: int, text: str) -> bool:

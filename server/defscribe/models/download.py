@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,10 +82,12 @@ class Download:
     def _listed_weights(self) -> list[str]:
         if self._model.megabytes or self._cached(_WEIGHTS):
             return [_WEIGHTS]
-        try:
-            return self._weight_files(self._fetch)
-        except hub_errors.RemoteEntryNotFoundError:
-            return [_WEIGHTS]
+        # Some mirrors do not say whether it is a file or the model that they lack, so the usual
+        # file is asked for first.
+        with suppress(hub_errors.RemoteEntryNotFoundError):
+            if not self._cached(_INDEX) and self._metadata(_WEIGHTS):
+                return [_WEIGHTS]
+        return self._weight_files(self._fetch)
 
     def _weight_files(self, get: Callable[[str], Path | None]) -> list[str]:
         index = get(_INDEX)

@@ -1,23 +1,20 @@
-"""Decoding on CTranslate2: many rows at once over one shared prompt."""
+"""Decoding: many rows at once, each until its request says that it is done."""
 
 import math
-import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
 from typing import Any
 
-import ctranslate2
-
-from defscribe.errors import CancelledError, DefscribeError
-from defscribe.models.decoding import BATCH_TOKENS, Completion, Request
+from defscribe.errors import CancelledError
+from defscribe.models.batching import Row, batches
+from defscribe.models.capacity import EDITOR, GPU_ROOM, Capacity
+from defscribe.models.decoding import Completion, Request
 from defscribe.models.memory import release_freed_memory
-from defscribe.models.threads import Throttle, most_threads
+from defscribe.models.network import Network
+from defscribe.models.threads import Throttle
 from defscribe.models.tokenizer import ChatTokenizer
-
-_TOP_K = 40
-_TOP_P = 0.95
-_SEED = 0
 
 
 class Engine:
@@ -26,7 +23,7 @@ class Engine:
     Args:
         folder: A built model.
         device: The setting of that name.
-        room: How many tokens one batch may hold in all.
+        capacity: How much of the machine it may take.
 
     Attributes:
         tokenizer: The model's tokenizer.
@@ -35,26 +32,15 @@ class Engine:
         interrupt: Any thread may set this to stop the decoding.
     """
 
-    def __init__(self, folder: Path, device: str = "auto", room: int = BATCH_TOKENS) -> None:
-        self._room = room
+    def __init__(self, folder: Path, device: str = "auto", capacity: Capacity = EDITOR) -> None:
         self.tokenizer = ChatTokenizer(folder)
-        self.device_note = ""
         self.interrupt = Event()
-        ctranslate2.set_random_seed(_SEED)
-        if device != "cpu":
-            try:
-                self._generator = _load_on_gpu(folder)
-            except (RuntimeError, ValueError) as error:
-                if device == "cuda":
-                    raise DefscribeError(
-                        f'the GPU cannot be used ({_explained(error)}); set `device` to "auto"'
-                    ) from error
-                self.device_note = _explained(error)
-                device = "cpu"
-        if device == "cpu":
-            self._generator = _load(folder, "cpu")
-        self.device: str = self._generator.device
-        self._throttle = Throttle()
+        self._network = Network(folder, device, capacity.replicas)
+        self.device, self.device_note = self._network.device, self._network.device_note
+        on_cpu = self.device == "cpu"
+        self._room = capacity.room if on_cpu else GPU_ROOM
+        self._replicas = capacity.replicas if on_cpu else 1
+        self._throttle = Throttle() if on_cpu and self._replicas == 1 else None
         release_freed_memory()
 
     def decode(self, request: Request) -> list[Completion]:
@@ -63,84 +49,52 @@ class Engine:
         Raises:
             CancelledError: Within one token of `interrupt` being set.
         """
-        size = request.rows_per_batch(self._room)
-        return [
-            completion
-            for first in range(0, len(request.rows), size)
-            for completion in self._decode_batch(request, first, size)
-        ]
+        return self.decode_all([request])[0]
 
-    def _decode_batch(self, request: Request, first: int, size: int) -> list[Completion]:
-        rows = request.rows[first : first + size]
+    def decode_all(self, requests: Sequence[Request]) -> list[list[Completion]]:
+        """Continue every row of several requests, in as few batches as is fastest."""
+        done: dict[tuple[int, int], Completion] = {}
+        # The largest go first, so that no replica is left with one while the others stand idle.
+        due = sorted(batches(requests, self._room, self.device != "cpu"), key=len, reverse=True)
+        with ThreadPoolExecutor(self._replicas, "replica") as threads:
+            results = threads.map(self._decode_batch, due)
+        self._network.settle()
+        if self.interrupt.is_set():
+            raise CancelledError
+        for batch, completions in zip(due, results, strict=True):
+            done |= zip(((id(each), row) for each, row in batch), completions, strict=True)
+        return [[done[id(each), row] for row in range(len(each.rows))] for each in requests]
+
+    def _decode_batch(self, rows: list[Row]) -> list[Completion]:
         ids: list[list[int]] = [[] for _ in rows]
         log_probs = [0.0] * len(rows)
         stopped = [False] * len(rows)
         running = set(range(len(rows)))
 
-        def on_token(step: Any) -> bool:
-            self._throttle.adjust()
-            row = step.batch_id
-            ids[row].append(step.token_id)
-            log_probs[row] += step.log_prob or 0
-            stopped[row] = step.token in self.tokenizer.controls or request.is_done(
-                first + row, self.tokenizer.join(ids[row])
-            )
-            if stopped[row] or request.is_crowded(len(running), len(ids[row]), self._room):
-                running.discard(row)
-            return row not in running or self.interrupt.is_set()
+        def on_token(step: Any, is_new: bool) -> bool:
+            if self._throttle:
+                self._throttle.adjust()
+            index = step.batch_id
+            request, row = rows[index]
+            if is_new:
+                ids[index].append(step.token_id)
+                log_probs[index] += step.log_prob or 0
+                stopped[index] = step.token in self.tokenizer.controls or request.is_done(
+                    row, self.tokenizer.join(ids[index])
+                )
+                is_cut = len(ids[index]) >= request.max_tokens or request.is_crowded(
+                    len(running), len(ids[index]), self._room
+                )
+                if stopped[index] or is_cut:
+                    running.discard(index)
+            return index not in running or self.interrupt.is_set()
 
         if not self.interrupt.is_set():
-            self._throttle.restart()
-            self._generator.generate_batch(
-                rows,
-                static_prompt=request.prompt,
-                cache_static_prompt=False,
-                include_prompt_in_result=False,
-                max_length=request.max_tokens,
-                sampling_topk=_TOP_K if request.temperature else 1,
-                sampling_topp=_TOP_P if request.temperature else 1,
-                sampling_temperature=request.temperature or 1,
-                return_scores=request.scored,
-                callback=on_token,
-            )
-            # CTranslate2's thread still has to let go of the callback, and aborts the process if
-            # Python has exited by then.
-            while self._generator.num_active_batches:
-                time.sleep(0.0002)
+            if self._throttle:
+                self._throttle.restart()
+            self._network.run(rows, on_token)
             release_freed_memory()
-        if self.interrupt.is_set():
-            raise CancelledError
         return [
             Completion(self.tokenizer.join(row), done, total / len(row) if row else -math.inf)
             for row, done, total in zip(ids, stopped, log_probs, strict=True)
         ]
-
-
-def _load(folder: Path, device: str) -> Any:
-    # Loading leaves a team of OpenMP threads behind for as long as the loading thread lives.
-    # With that team beside its own, the decoder has more threads than cores, so OpenMP lets them
-    # sleep between operations, and each token takes twice as long.
-    with ThreadPoolExecutor(1) as loader:
-        return loader.submit(
-            ctranslate2.Generator, str(folder), device, intra_threads=most_threads()
-        ).result()
-
-
-def gpu_problem() -> str | None:
-    """Say why there is no GPU to try, or return None if there is one."""
-    return None if ctranslate2.get_cuda_device_count() else "no CUDA GPU was found"
-
-
-def _load_on_gpu(folder: Path) -> Any:
-    if problem := gpu_problem():
-        raise RuntimeError(problem)
-    generator = _load(folder, "cuda")
-    # A missing cuBLAS shows only at the first computation.
-    generator.forward_batch([[0]])
-    return generator
-
-
-def _explained(error: Exception) -> str:
-    if "cublas" in str(error).lower():
-        return f"the GPU needs cuBLAS for CUDA 12 on the library path ({error})"
-    return str(error)

@@ -12,9 +12,15 @@ class Neighbour:
         summary: The first sentence of its docstring.
         parameters: What the project says of parameters that the other function has too, by name.
         code: Its code without the docstring, where that is wanted.
+        runner_up: The next most like it, for a prompt that has room for two.
+        owner: The name of its class, if that is not the other function's too.
+        is_near: Whether it is so alike that even a model which copies it is better off with it.
     """
 
     name: str
     summary: str
     parameters: tuple[tuple[str, str], ...] = ()
     code: str = ""
+    runner_up: "Neighbour | None" = None
+    owner: str = ""
+    is_near: bool = True

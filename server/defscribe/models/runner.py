@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar
 
 from defscribe.errors import DefscribeError
-from defscribe.models.decoding import BATCH_TOKENS
+from defscribe.models.capacity import EDITOR, Capacity
 from defscribe.models.scheduler import Priority, Scheduler
 from defscribe.models.store import Build
 
@@ -22,14 +22,14 @@ class Runner:
     """The loaded model, behind its scheduler. Close it before the program ends.
 
     Args:
-        room: How many tokens one batch may hold in all.
+        capacity: How much of the machine the model may take.
 
     Attributes:
         engine: The loaded model, if any. Only jobs may decode with it.
     """
 
-    def __init__(self, room: int = BATCH_TOKENS) -> None:
-        self._room = room
+    def __init__(self, capacity: Capacity = EDITOR) -> None:
+        self._capacity = capacity
         self.engine: Engine | None = None
         self._loaded: object = None
         self._scheduler: Scheduler[Engine] = Scheduler()
@@ -56,7 +56,7 @@ class Runner:
             wanted = (build.folder, (build.folder / "model.bin").stat().st_mtime_ns, device)
             if not self.engine or self._loaded != wanted:
                 self.engine = None  # Frees the old model before the new one takes its memory.
-                self.engine, self._loaded = Engine(build.folder, device, self._room), wanted
+                self.engine, self._loaded = Engine(build.folder, device, self._capacity), wanted
                 note = self.engine.device_note
                 log.info("Running on %s%s.", self.engine.device, f", as {note}" if note else "")
         except (OSError, RuntimeError, ValueError) as error:

@@ -10,10 +10,16 @@ from defscribe.errors import DefscribeError
 
 START_OF_TURN = "<|im_start|>"
 END_OF_TURN = "<|im_end|>"
+# This file beside a model's weights says that `defscribe-train` taught it the terse prompts.
+TUNED_MARK = "defscribe.json"
 
 
 class ChatTokenizer:
     """A model's tokenizer, for which a control token spelled out in the source stays text.
+
+    Attributes:
+        controls: The tokens that no text yields. Any of them ends what the model writes.
+        is_tuned: Whether the model knows `terse` prompts.
 
     Raises:
         DefscribeError: If the model does not speak ChatML.
@@ -27,6 +33,7 @@ class ChatTokenizer:
         self.controls: list[str] = [token["content"] for token in description["added_tokens"]]
         if not {START_OF_TURN, END_OF_TURN} <= set(self.controls):
             raise DefscribeError(f"the model in {folder} does not use the ChatML chat format")
+        self.is_tuned = (folder / TUNED_MARK).is_file()
         self._tokenizer = Tokenizer.from_str(json.dumps(description))
         self._tokenizer.encode_special_tokens = True
 
@@ -60,6 +67,10 @@ class ChatTokenizer:
             START_OF_TURN,
             *self.split(f"assistant\n{reply}"),
         ]
+
+    def terse(self, target: str, source: str, reply: str = "") -> list[str]:
+        """Return a tuned model's prompt: a prefix that names the target, then the source."""
+        return [START_OF_TURN, *self.split(f"{target}\n{source}"), END_OF_TURN, *self.split(reply)]
 
     def _encode(self, text: str) -> Encoding:
         # An editor can send half of a surrogate pair, which the library refuses.

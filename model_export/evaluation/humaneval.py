@@ -9,21 +9,20 @@ from pathlib import Path
 
 from defscribe.syntax.compiling import compiles
 
-_SECONDS = 10
+_SECONDS = 5
 
 
-def evaluate_bodies(humaneval: Path, model: str, with_examples: bool, run_examples: bool) -> None:
+def evaluate_humaneval(humaneval: Path, model: str, run_examples: bool) -> None:
     """Print how many stubs got a body, and how many of all pass their tests.
 
     Args:
         humaneval: HumanEval.jsonl.gz.
         model: The `model` setting.
-        with_examples: Whether to keep to the stubs that have `>>>` examples.
-        run_examples: Whether those examples choose the body.
+        run_examples: Whether to keep to the stubs that have `>>>` examples, which then choose.
     """
     with gzip.open(humaneval, "rt", encoding="utf-8") as lines:
         tasks = [json.loads(line) for line in lines]
-    tasks = [task for task in tasks if ">>>" in task["prompt"] or not with_examples]
+    tasks = [task for task in tasks if ">>>" in task["prompt"] or not run_examples]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"task{number}.py") for number in range(len(tasks))]
         for path, task in zip(paths, tasks, strict=True):
@@ -46,9 +45,13 @@ def evaluate_bodies(humaneval: Path, model: str, with_examples: bool, run_exampl
             f"{x}\n{t['test']}\ncheck({t['entry_point']})"
             for x, t in zip(texts, tasks, strict=True)
         ]
-        passed = sum(_runs(program, folder) for program in programs)
+        passes = [_runs(program, folder) for program in programs]
     print(f"{len(tasks)} tasks, {len(written)} bodies, {sum(map(compiles, written))} compile")
-    print(f"pass@1: {passed} ({passed / len(tasks):.1%})")
+    shown = [ok for ok, task in zip(passes, tasks, strict=True) if ">>>" in task["prompt"]]
+    print(
+        f"pass@1: {sum(passes)} ({sum(passes) / len(tasks):.1%}); "
+        f"{sum(shown)} of the {len(shown)} that have examples"
+    )
 
 
 def _runs(program: str, folder: str) -> bool:

@@ -1,0 +1,1 @@
+"""Measure a generator through the code that serves it."""

@@ -1,0 +1,35 @@
+"""The `complete` command."""
+
+import re
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+
+from defscribe.cli.context import Context
+from defscribe.cli.terminal import settings_from
+from defscribe.errors import DefscribeError
+from defscribe.features.line import Liner
+from defscribe.python_file import PythonFile
+
+
+def complete(arguments: Namespace) -> int:
+    """Print the suggestion for a cursor, or the best few ways to finish its line."""
+    place = re.fullmatch(r"(.+):([1-9]\d{0,8}):([1-9]\d{0,8})", arguments.place)
+    if not place:
+        raise DefscribeError(f"{arguments.place!r} is not FILE:LINE:COLUMN, counted from 1")
+    path, line = Path(place[1]), int(place[2]) - 1
+    try:
+        file = PythonFile(path)
+    except (DefscribeError, OSError) as error:
+        raise DefscribeError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    module = file.module
+    if line > module.line_of(len(module.text)):
+        raise DefscribeError(f"{path} has no line {line + 1}")
+    with closing(Context(arguments.root or Path.cwd())) as context:
+        context.enter(file, settings_from(arguments, path.resolve().parent))
+        project = context.project_code()
+    cursor = module.text, module.offset(line, int(place[3]) - 1), str(path.resolve()), project
+    found = Liner().ways(*cursor, arguments.top) if arguments.top else [Liner().ghost_text(*cursor)]
+    for text in filter(None, found):
+        print(text)
+    return 0

@@ -1,0 +1,94 @@
+"""The line model, on a thread of its own, so that it answers while the large model is busy."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from defscribe.errors import DefscribeError
+from defscribe.lsp.documents import Document, Documents
+from defscribe.lsp.index import Index
+from defscribe.syntax.text import Edit
+
+if TYPE_CHECKING:
+    from defscribe.features.line import Liner
+    from defscribe.features.line_context import ProjectCode
+    from defscribe.index.catalogue import Catalogue
+
+# Other open documents, and another window's work, reach the matches after this long at most.
+_FRESH_SECONDS = 20
+
+
+class Lines:
+    """Suggestions for the rest of a line. The project's code is gathered in the background."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._thread = ThreadPoolExecutor(1, "lines")
+        self._liner: Liner | None = None
+        self._project: ProjectCode | None = None
+        self._gathering: asyncio.Task[None] | None = None
+        self._gathered: tuple[object, float] = None, 0
+
+    async def ghost_text(self, documents: Documents, document: Document, edit: Edit) -> str:
+        """Return what would follow an edit, unless the document changes before its turn comes."""
+
+        def work(liner: Liner) -> list[str]:
+            if documents.get(document.uri) is not document:
+                return [""]
+            text, offset = document.module.edited([edit]), edit.start + len(edit.text)
+            return [liner.ghost_text(text, offset, document.key, self._project)]
+
+        return (await self._run(documents, document, work))[0]
+
+    async def ways(self, documents: Documents, document: Document, offset: int) -> list[str]:
+        """Return the best few ways to finish a line."""
+        text, key = document.text, document.key
+        return await self._run(
+            documents, document, lambda liner: liner.ways(text, offset, key, self._project)
+        )
+
+    def prepare(self, documents: Documents, document: Document) -> None:
+        """Load the model, and gather the project's code around a document if that is due."""
+        wanted, (done, when) = (document.key, self._index.version), self._gathered
+        is_due = wanted != done or time.monotonic() - when > _FRESH_SECONDS
+        if is_due and (not self._gathering or self._gathering.done()):
+            self._thread.submit(self._loaded)
+            self._gathering = asyncio.create_task(self._gather(documents, document))
+
+    def close(self) -> None:
+        """Stop the thread."""
+        self._thread.shutdown(cancel_futures=True)
+
+    async def _run(
+        self, documents: Documents, document: Document, work: Callable[[Liner], list[str]]
+    ) -> list[str]:
+        job = self._thread.submit(lambda: work(self._loaded()))
+        try:
+            return await asyncio.wrap_future(job)
+        finally:
+            self.prepare(documents, document)
+
+    def _loaded(self) -> Liner:
+        # NumPy takes long to import, and `initialize` must be answered at once.
+        from defscribe.features.line import Liner
+
+        self._liner = self._liner or Liner()
+        return self._liner
+
+    async def _gather(self, documents: Documents, document: Document) -> None:
+        def gather(catalogue: Catalogue) -> ProjectCode:
+            from defscribe.features.line_context import project_around
+
+            return project_around(catalogue, document.key)
+
+        await self._index.searchable(_FRESH_SECONDS, may_rescan=False)
+        self._gathered = (document.key, self._index.version), time.monotonic()
+        others = {key: each for key, each in documents.by_key().items() if key != document.key}
+        with suppress(DefscribeError):
+            is_on = self._index.roots is not None
+            self._project = await self._index.use(gather, others) if is_on else None
