@@ -16,10 +16,13 @@ import torch
 import transformers
 
 from checkpoints import tiny_checkpoint
+from defscribe.docstrings.model import Entry, Part
 from defscribe.errors import DefscribeError
 from defscribe.features.prose import describe
 from defscribe.models import catalog
+from defscribe.models.batching import batches
 from defscribe.models.decoding import Request
+from defscribe.models.docstring_prompt import slots_request
 from defscribe.models.engine import Engine
 from defscribe.models.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
@@ -187,9 +190,11 @@ def test_a_request_gets_the_same_text_alone_and_in_company(model_folder):
     engine = Engine(model_folder, "cpu")
     codes = ["def add(a, b):\n    return a + b", "def is_even(number):\n    return number % 2 == 0"]
     requests = [
-        Request(engine.tokenizer.terse("slots", code), [["Ċ"]], lambda *_: False, 2)
+        slots_request(last_function(code)[1], [(Entry(Part.SUMMARY), "")], engine.tokenizer)
         for code in codes
     ]
+    requests = [replace(each, max_tokens=2) for each in requests]
+    assert len(list(batches(requests, 750))) == 1
     assert engine.decode_all(requests) == [engine.decode(each) for each in requests]
 
 

@@ -58,14 +58,13 @@ class Network:
         first = rows[0][0]
         is_shared = self._translates or all(request is first for request, _ in rows)
         tokens = [request.prompt * (not is_shared) + request.rows[n] for request, n in rows]
-        # What is not read in one pass is fed a token at a time, and reported as if generated.
+        # What is not read in one pass is fed a token at a time, and may be reported as if new.
         read = 0 if self._translates else min(map(len, tokens))
         given = [len(each) - read for each in tokens]
         limit = max(given) + max(request.max_tokens for request, _ in rows)
 
         def callback(step: Any) -> bool:
-            given[step.batch_id] -= 1
-            return on_token(step, given[step.batch_id] < 0)
+            return on_token(step, step.step >= given[step.batch_id])
 
         options = {
             "beam_size": 1,
