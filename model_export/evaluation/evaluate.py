@@ -18,7 +18,7 @@ from model_export.evaluation.agreement import evaluate_packages
 from model_export.evaluation.barone import evaluate_barone
 from model_export.evaluation.humaneval import evaluate_humaneval
 
-_AT_ONCE = 150
+_AT_ONCE = 320
 
 
 def evaluate(

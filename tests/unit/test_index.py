@@ -10,6 +10,8 @@ from defscribe.features.neighbours import body_neighbour, docstring_neighbour
 from defscribe.features.prose import describe
 from defscribe.index.catalogue import Catalogue
 from defscribe.index.encoder import Encoder
+from defscribe.index.folder import FolderIndex
+from defscribe.index.ranking import second_pass
 from defscribe.index.texts import query_words, search_text
 from defscribe.index.unif import Unif
 from defscribe.models.neighbour import Neighbour
@@ -156,3 +158,14 @@ def test_imports_are_followed(catalogue, root, marked, name):
     targets = reference_at(Module(text), offset).meaning
     found = Imports(catalogue.paths_ending, {}).find(root / "shop/new.py", targets)
     assert (found and found[2].qualified_name) == name
+
+
+def test_entries_that_another_window_replaces_during_a_search_are_found(catalogue, monkeypatch):
+    def replacing(*arguments):
+        monkeypatch.undo()
+        with closing(other := FolderIndex(root := catalogue.folders[0].root)):
+            list(other.update(list(root.glob("shop/*.py")), [], catalogue.unif))
+        return second_pass(*arguments)
+
+    monkeypatch.setattr("defscribe.index.catalogue.second_pass", replacing)
+    assert best(catalogue, "retry a failed upload") == ["send_again"]

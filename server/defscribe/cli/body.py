@@ -16,7 +16,7 @@ from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
-_AT_ONCE = 48
+_AT_ONCE = 64
 
 
 def body(arguments: Namespace) -> int:

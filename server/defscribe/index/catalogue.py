@@ -32,6 +32,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _LIKENESS = Mix(words=0.1, unif=0.35)
+_TRIES = 3
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
@@ -154,14 +155,17 @@ class Catalogue:
         if not (words := query_words(query)) or limit < 1:
             return []
         mix = (mix or Mix()).for_query(words)
-        candidates = first_pass(self._shelves(), words, self.unif.of_query(words), mix)
-        for store in {each.store for each in candidates[:encode]}:
-            known = store.encodings(
-                [each.id for each in candidates[:encode] if each.store is store]
-            )
-            self._encode(store, [number for number, vector in known.items() if not vector])
-        candidates = second_pass(candidates, self.encoder.encode([[words]])[0], mix)
-        return third_pass(hits_of(candidates[: max(limit, MATCHED)]), words, self.unif, mix)[:limit]
+        vector = self.encoder.encode([[words]])[0]
+        # Another process may replace entries between the passes; the next try has the new ones.
+        for _ in range(_TRIES):
+            first = first_pass(self._shelves(), words, self.unif.of_query(words), mix)
+            for store in {each.store for each in first[:encode]}:
+                known = store.encodings([each.id for each in first[:encode] if each.store is store])
+                self._encode(store, [number for number, found in known.items() if not found])
+            hits = hits_of(second_pass(first, vector, mix)[: max(limit, MATCHED)])
+            if len(hits) == min(len(first), max(limit, MATCHED)):
+                break
+        return third_pass(hits, words, self.unif, mix)[:limit]
 
     @mending
     def documented_like(self, text: SearchText, limit: int) -> list[Hit]:

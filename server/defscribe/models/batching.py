@@ -9,7 +9,9 @@ from defscribe.models.decoding import Request
 Row = tuple[Request, int]
 
 # A batch reads only its shortest row in one pass, and the rest of the others a token at a time.
-_WIDEST_SPREAD = 48
+# That pays if the difference is small beside the answers.
+_SPREAD_PER_ANSWER = 0.35
+_LEAST_SPREAD = 24
 _LONG_ANSWER = 100
 
 
@@ -33,7 +35,8 @@ def batches(requests: Sequence[Request], room: int, on_gpu: bool = False) -> Ite
         for request in sorted(group, key=lambda each: each.length):
             rows = [(request, row) for row in range(len(request.rows))]
             is_full = (len(batch) + len(rows)) * request.usual_length > room
-            if batch and (is_full or request.length - batch[0][0].length > _WIDEST_SPREAD):
+            spread = max(_LEAST_SPREAD, _SPREAD_PER_ANSWER * request.max_tokens)
+            if batch and (is_full or request.length - batch[0][0].length > spread):
                 yield batch
                 batch = []
             batch += rows

@@ -11,7 +11,8 @@ GPU_ROOM = 8000
 
 _BYTES_A_TOKEN = 470_000
 _COMMAND_ROOM = 1000
-_MOST_ROOM = 2400
+_ROOM_A_JOB = 250
+_MOST_ROOM = 7000
 
 
 class Capacity(NamedTuple):
@@ -31,5 +32,5 @@ def capacity_for(jobs: int) -> Capacity:
     """
     tokens = psutil.virtual_memory().available // 4 // _BYTES_A_TOKEN
     replicas = max(1, min(most_threads(), jobs // 3, tokens // _COMMAND_ROOM))
-    room = min(tokens // replicas, _MOST_ROOM, _COMMAND_ROOM * jobs)
+    room = min(tokens // replicas, _MOST_ROOM, _ROOM_A_JOB * jobs)
     return Capacity(max(room, _COMMAND_ROOM), replicas)
