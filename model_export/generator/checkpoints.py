@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from defscribe.models.catalog import ADAPTER_CONFIG, ADAPTER_WEIGHTS, HubModel, Model
 from defscribe.models.install import checkpoint_folder
 from defscribe.models.tokenizer import TUNED_MARK
+from model_export.training.precision import training_dtype
 
 _RANK = 8
 # The backward pass stops at the lowest layer that has an adapter, which saves a fifth of the time.
@@ -40,7 +41,7 @@ def load_merged(model: Model) -> Any:
 
 def load_adapted(model: Model) -> Any:
     """Return a model whose adapter trains: the one that it has, or else a new one."""
-    base = load_base(model, torch.bfloat16)
+    base = load_base(model, training_dtype())
     if adapter := adapter_of(model):
         tuned: Any = peft.PeftModel.from_pretrained(base, adapter, is_trainable=True)
     else:

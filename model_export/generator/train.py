@@ -93,8 +93,9 @@ def _validation_losses(
     network: Any, tokenizer: ChatTokenizer, corpus: Path, count: int
 ) -> Mapping[str, float]:
     examples, losses = Examples(corpus, "valid", tokenizer), {}
+    is_half = network.dtype == torch.bfloat16
     for mode in _WATCHED:
-        with suppress(DefscribeError), torch.autocast("cpu", torch.bfloat16):
+        with suppress(DefscribeError), torch.autocast("cpu", enabled=is_half):
             some = islice(examples.stream(0, {mode: 1}), count)
             total = sum(example_loss(network, tokenizer, each).item() for each in some)
             losses[mode] = round(total / count, 3)

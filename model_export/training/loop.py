@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import torch
 from accelerate import Accelerator
 
+from model_export.training.precision import training_dtype
 from model_export.training.recipe import Recipe
 from model_export.training.run import Run, load_checkpoint, save_checkpoint
 
@@ -47,12 +48,13 @@ def train(
         recipe: How long and how fast.
         output: The folder for the plot of the loss, and for the checkpoint from which the same
             command goes on if it is interrupted.
-        half_precision: Whether to compute in bfloat16.
+        half_precision: Whether to compute in bfloat16, where the hardware has it.
         fresh: A part of the model that has learned nothing yet, and so learns much faster.
         on_checkpoint: May write the weights as they are so far.
     """
     accelerator = Accelerator(cpu=not torch.cuda.is_available())
     device = accelerator.device
+    half_precision &= training_dtype() == torch.bfloat16
     model.to(device).train()
     parameters = [each for each in model.parameters() if each.requires_grad]
     new = set(fresh.parameters()) if fresh else set()
