@@ -1,5 +1,6 @@
 import copy
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,10 @@ settings.load_profile("seeded")
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 for name in ("DEFSCRIBE_MODEL", "DEFSCRIBE_DEVICE"):
     os.environ.pop(name, None)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-code", type=Path, action="append", default=[], metavar="FOLDER")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,6 @@
 """Helpers that the tests share."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -13,6 +14,9 @@ from defscribe.settings import Settings
 from defscribe.syntax.module import Module
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+COMMAND = Path(sys.executable).with_name("defscribe")
+AREA = "def area(width, height):\n    return width * height\n"
+TOP = {"line": 0, "character": 0}
 CASES = json.loads((Path(__file__).parent / "data/docstring_cases.json").read_bytes())
 
 
@@ -59,11 +63,21 @@ def documented(text, prose="Text.", name=None, convert=False, **settings):
 
 def defscribe(*arguments, cwd=None, **environment):
     """Run the installed command."""
-    command = [Path(sys.executable).with_name("defscribe"), *map(str, arguments)]
+    command = [COMMAND, *map(str, arguments)]
     environment = os.environ | {key: str(value) for key, value in environment.items()}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, check=False)
     done.stdout, done.stderr = (out.decode(errors="replace") for out in (done.stdout, done.stderr))
     return done
+
+
+def messages(editor):
+    return " ".join(each["message"] for each in editor.sent("window/showMessage"))
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.002)
 
 
 PROJECT = {

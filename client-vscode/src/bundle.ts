@@ -7,7 +7,7 @@ import type * as vscode from "vscode";
 import { Environment, type Wheel } from "./install/environment";
 import { programFolders } from "./install/programs";
 import { knownPythons } from "./pythonExtension";
-import { processEnvironment, programSetting } from "./settings";
+import { processEnvironment, programSetting, userSetting } from "./settings";
 
 export async function bundledEnvironment(
   context: vscode.ExtensionContext,
@@ -18,9 +18,11 @@ export async function bundledEnvironment(
   const wheel = JSON.parse(await readFile(join(bundle, "wheel.json"), "utf8")) as Wheel;
   const storage = context.globalStorageUri.fsPath;
   const env = processEnvironment();
+  // The CUDA library is a large download, so only a user who asks for the GPU gets it.
+  const extras = userSetting("device") === "cuda" ? "[gpu]" : "";
   return new Environment(
     storage,
-    { ...wheel, path: join(bundle, wheel.path) },
+    { ...wheel, path: join(bundle, wheel.path), extras },
     {
       chosen: programSetting("python"),
       folders: programFolders(env),

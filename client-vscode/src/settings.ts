@@ -12,6 +12,7 @@ const SHARED_KEYS = [
   "hover",
   "completion",
   "lines",
+  "prefetch",
   "index",
   "diagnostics",
 ];
@@ -30,7 +31,8 @@ export function programSetting(key: (typeof PROGRAM_KEYS)[number]): string {
 
 /** Tell whether a change of settings calls for another server process. */
 export function changesProgram(event: vscode.ConfigurationChangeEvent): boolean {
-  return PROGRAM_KEYS.some((key) => event.affectsConfiguration(`defscribe.${key}`));
+  const keys = [...PROGRAM_KEYS, ...(userSetting("device") === "cuda" ? ["device"] : [])];
+  return keys.some((key) => event.affectsConfiguration(`defscribe.${key}`));
 }
 
 /** Return the server's settings. Defaults are left out, since they would beat pyproject.toml. */

@@ -14,7 +14,7 @@ import numpy as np
 from defscribe.index.catalogue import Catalogue
 from defscribe.index.indexing import index_fully
 from defscribe.index.ranking import Mix
-from defscribe.models.threads import most_threads
+from defscribe.models.machine import most_threads
 from defscribe.syntax.module import Module
 from model_export.bench.editor import start_editor
 from model_export.bench.functions import without_docstrings

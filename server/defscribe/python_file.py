@@ -5,8 +5,10 @@ import io
 import os
 import re
 import shutil
+import stat
 import tempfile
 import tokenize
+import zlib
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
@@ -23,7 +25,10 @@ class PythonFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        if path.stat().st_size > MAX_CHARACTERS:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise DefscribeError("this is not a plain file")
+        if status.st_size > MAX_CHARACTERS:
             raise DefscribeError(f"the file is larger than {MAX_CHARACTERS:,} bytes")
         self._data = path.read_bytes()
         try:
@@ -57,7 +62,8 @@ class PythonFile:
         status = path.stat()
         if not os.access(path, os.W_OK) or not status.st_mode & 0o222:
             raise DefscribeError("the file is read-only, so it was not changed")
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".defscribe-", suffix=".tmp")
+        prefix = f".defscribe-{zlib.crc32(os.fsencode(path.name)):08x}-"
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=prefix, suffix=".tmp")
         temporary = Path(name)
         try:
             with os.fdopen(handle, "wb") as file:
@@ -68,16 +74,28 @@ class PythonFile:
                 raise DefscribeError("the file changed meanwhile, so it was not written")
             made = temporary.stat()
             if status.st_nlink > 1 or (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):
-                # A new file would lose its other names or its owner. The copy has shown that
-                # there is room, and is all that a crash in this write could leave to recover from.
-                with path.open("r+b") as file:
-                    file.write(data)
-                    file.truncate()
+                self._overwrite(path, data)  # A new file would lose its other names or its owner.
             else:
                 shutil.copymode(path, temporary)
                 temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+        for left_by_a_killed_run in path.parent.glob(f"{prefix}*.tmp"):
+            left_by_a_killed_run.unlink(missing_ok=True)
+
+    def _overwrite(self, path: Path, data: bytes) -> None:
+        """Write in place, and put the old bytes back if that is cut short."""
+
+        def put(content: bytes) -> None:
+            with path.open("r+b") as file:
+                file.write(content)
+                file.truncate()
+
+        try:
+            put(data)
+        except BaseException:
+            put(self._data)
+            raise
 
 
 _NO_NEWLINE = rb"\n\\ No newline at end of file\n"

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from defscribe.errors import DefscribeError
+from defscribe.project_file import read_project_file
 
 STYLES = ("google", "numpy", "sphinx")
 DEVICES = ("auto", "cpu", "cuda")
@@ -32,6 +33,7 @@ class Settings:
         hover: Whether hovers are generated.
         completion: Whether docstrings are completed.
         lines: Whether the rest of a line of code is suggested.
+        prefetch: Whether the docstring near a resting cursor is prepared.
         index: Whether the workspace is indexed, for search and for the prompts.
         diagnostics: Whether stale docstrings are marked.
         trusted: Whether the editor trusts the workspace; if not, examples are never run.
@@ -47,6 +49,7 @@ class Settings:
     hover: bool = True
     completion: bool = True
     lines: bool = True
+    prefetch: bool = True
     index: bool = True
     diagnostics: bool = True
     trusted: bool = True
@@ -66,6 +69,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "hover": _SWITCH,
     "completion": _SWITCH,
     "lines": _SWITCH,
+    "prefetch": _SWITCH,
     "index": _SWITCH,
     "diagnostics": _SWITCH,
     "trusted": _SWITCH,
@@ -143,17 +147,18 @@ def _project_settings(folder: Path) -> Settings:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
-    except (OSError, ValueError) as error:
+        return tomllib.loads(read_project_file(path))
+    except (OSError, ValueError, RecursionError) as error:
         raise DefscribeError(f"{path}: {error}") from error
 
 
 def _flake8_line_length(root: Path) -> int | None:
     parser = configparser.RawConfigParser(strict=False)
     try:
-        parser.read([root / name for name in ("tox.ini", "setup.cfg", ".flake8")], "utf-8-sig")
+        for name in ("tox.ini", "setup.cfg", ".flake8"):
+            parser.read_string(read_project_file(root / name))
         return parser.getint("flake8", "max-line-length")
-    except (configparser.Error, ValueError):
+    except (configparser.Error, OSError, ValueError):
         return None
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from defscribe.project_file import read_project_file
+
 _FOREIGN_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -77,8 +79,8 @@ def _rules_above(folder: Path) -> _Rules:
 
 def _rules_in(folder: Path) -> _Rules:
     try:
-        lines = (folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
-        return ((folder, GitIgnoreSpec.from_lines(lines)),)
+        lines = read_project_file(folder / ".gitignore").splitlines()
+        return ((folder, GitIgnoreSpec.from_lines(lines)),) if lines else ()
     except (OSError, ValueError):
         return ()
 

@@ -12,8 +12,13 @@ from model_export.bench.editor import start_editor
 @pytest.fixture
 async def start(tmp_path, model_folder):
     """Start real servers that have the real model, in an empty workspace."""
+
+    def start(options=None, **others):
+        options = {"prefetch": False} | (options or {})
+        return stack.enter_async_context(start_editor(tmp_path, options, **others))
+
     async with AsyncExitStack() as stack:
-        yield lambda **options: stack.enter_async_context(start_editor(tmp_path, **options))
+        yield start
 
 
 @pytest.fixture

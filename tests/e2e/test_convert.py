@@ -10,9 +10,12 @@ from ctranslate2.converters import TransformersConverter
 
 from checkpoints import tiny_checkpoint
 from defscribe.errors import DefscribeError
+from defscribe.features.prose import describe
 from defscribe.models import engine
 from defscribe.models.convert import convert, rotary_base
 from defscribe.models.decoding import Request
+from defscribe.syntax.module import Module
+from support import AREA
 
 IDS = [list(range(1000, 1900, 15))]
 
@@ -86,17 +89,29 @@ def test_a_layout_that_we_would_build_wrongly_is_refused(config):
         rotary_base(json.loads(config))
 
 
-def test_a_gpu_that_fails_at_its_first_computation_is_explained(model_folder, monkeypatch):
+@pytest.mark.parametrize(
+    ("working", "fault", "note"),
+    [
+        (0, "Library libcublas.so.12 is not found or cannot be loaded", "the `gpu` extra"),
+        (1, "CUDA failed with error out of memory", "out of memory"),
+    ],
+)
+def test_a_gpu_that_fails_at_once_or_later_is_left(model_folder, monkeypatch, working, fault, note):
     class BrokenGpu:
-        def generate_batch(self, *_, **__):
-            raise RuntimeError("Library libcublas.so.12 is not found or cannot be loaded")
+        num_active_batches = calls = 0
 
-    real = ctranslate2.Generator
+        def generate_batch(self, *_, **__):
+            self.calls += 1
+            if self.calls > working:
+                raise RuntimeError(fault)
+
+    real, module = ctranslate2.Generator, Module(AREA)
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     monkeypatch.setattr(
         ctranslate2, "Generator", lambda p, on, **_: BrokenGpu() if on == "cuda" else real(p, on)
     )
     fallen_back = engine.Engine(model_folder, "auto")
-    assert (fallen_back.device, "cuBLAS for CUDA 12" in fallen_back.device_note) == ("cpu", True)
+    assert "area" in describe(module, module.functions[0], fallen_back)[0].text
+    assert (fallen_back.device, note in fallen_back.device_note) == ("cpu", True)
     with pytest.raises(DefscribeError, match="the GPU cannot be used"):
-        engine.Engine(model_folder, "cuda")
+        describe(module, module.functions[0], engine.Engine(model_folder, "cuda"))

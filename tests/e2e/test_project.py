@@ -4,13 +4,11 @@ import ast
 import asyncio
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from defscribe.syntax.module import Module
-from support import defscribe, write_files
+from support import COMMAND, TOP, defscribe, write_files
 
 pytestmark = pytest.mark.usefixtures("model_folder")
 
@@ -31,7 +29,6 @@ def area(width, height):
     return width * height
 '''
 DOUBLE = 'def double(x):\n    """Return twice x.\n\n    >>> double(4)\n    8\n    """\n'
-TOP = {"line": 0, "character": 0}
 PREVIEWING = {"workspace": {"workspaceEdit": {"changeAnnotationSupport": {}}}}
 
 
@@ -77,7 +74,7 @@ def test_conversion_needs_no_model(tmp_path):
 def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
     long = "".join(f"def times_{n}(): return {n}\n" for n in range(30))
     write_files(tmp_path, {"a.py": "def one(): return 1\n", "b.py": long})
-    command = [Path(sys.executable).with_name("defscribe"), "doc", "--write", "."]
+    command = [COMMAND, "doc", "--write", "."]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"--- a/a.py\n"
         process.send_signal(signal.SIGINT)

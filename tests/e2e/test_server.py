@@ -6,29 +6,18 @@ import psutil
 import pytest
 
 from model_export.bench.editor import ResponseError
+from support import AREA, TOP, messages, until
 
-AREA = "def area(width, height):\n    return width * height\n"
 CIRCLE = (
     'def circle_area(radius):\n    """Return the area of a circle, using math.pi."""\n    pass\n'
 )
 LONG = 'def report(rows):\n    """Print a long table of rows, with totals and averages."""\n'
-TOP = {"line": 0, "character": 0}
 
 
 def docstring_in(text):
     return ast.get_docstring(
         next(n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef))
     )
-
-
-def messages(editor):
-    return " ".join(each["message"] for each in editor.sent("window/showMessage"))
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.005)
 
 
 async def start_command(editor, uri, command):

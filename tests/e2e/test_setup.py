@@ -1,15 +1,13 @@
 import asyncio
 import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
 
 from checkpoints import serving, tiny_checkpoint
-from support import defscribe
+from support import COMMAND, defscribe
 
 MODEL = "qwen2.5-coder-0.5b"
 TEXT = "def one(): return 1\n"
@@ -54,7 +52,7 @@ def test_two_at_once_download_and_build_once(hub, fresh):
 
 def test_a_killed_set_up_is_finished_by_the_next(hub, fresh, tmp_path):
     hub.go_on.clear()
-    command = [Path(sys.executable).with_name("defscribe"), "setup"]
+    command = [COMMAND, "setup"]
     with subprocess.Popen(command, env=os.environ | fresh) as process:
         assert hub.halfway.wait(60)
         process.kill()
@@ -63,6 +61,26 @@ def test_a_killed_set_up_is_finished_by_the_next(hub, fresh, tmp_path):
     (lock.with_suffix(".partial") / "half").mkdir(parents=True)
     assert defscribe("setup", **fresh).returncode == 0
     assert not list(tmp_path.glob("cache/models/*.partial"))
+
+
+def test_a_killed_build_is_made_again(fresh, tmp_path):
+    with subprocess.Popen(
+        [COMMAND, "setup"], env=os.environ | fresh, stderr=subprocess.PIPE
+    ) as run:
+        assert any(b"Building" in line for line in run.stderr)
+        run.kill()
+    assert defscribe("setup", **fresh).returncode == 0
+    assert defscribe("doctor", **fresh).stdout.count("ok       model") == 1
+    assert not list(tmp_path.glob("cache/models/*.partial"))
+
+
+def test_a_build_that_was_overwritten_is_never_run(fresh, tmp_path):
+    defscribe("setup", **fresh)
+    good = weights(tmp_path).read_bytes()
+    weights(tmp_path).write_bytes(good[:-9000] + bytes(8000) + good[-1000:])
+    (tmp_path / "m.py").write_text(TEXT)
+    assert "Building" in defscribe("doc", "m.py::one", cwd=tmp_path, **fresh).stderr
+    assert weights(tmp_path).read_bytes() == good
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:99], lambda data: data[:-9] + b"123456789"])

@@ -1,6 +1,7 @@
 import pytest
 
-from defscribe.features.completion import complete_docstring, draft_at
+from defscribe.features.completion import draft_at, rest_of_docstring, whole_docstring
+from defscribe.features.prose import describe
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module
 from support import cursor
@@ -16,7 +17,10 @@ WHOLE = f'{ARGS}        a: The first.\n{REST}"""'
 def completed(typed, model, newline="\n"):
     text, offset = cursor((HEAD + typed + TAIL).replace("\n", newline))
     module = Module(text)
-    new = complete_docstring(module, draft_at(module, offset), Settings(), model)
+    if (draft := draft_at(module, offset)).is_blank:
+        new = whole_docstring(module, draft, Settings(), describe(module, draft.function, model))
+    else:
+        new = rest_of_docstring(module, draft, Settings(), model)
     result = text[:offset] + new + text[offset:]
     assert result.count("\n") == result.count(newline)
     return result.replace(newline, "\n").removeprefix(HEAD).removesuffix(TAIL)

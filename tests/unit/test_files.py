@@ -1,4 +1,5 @@
 import os
+import resource
 
 import pytest
 
@@ -28,6 +29,20 @@ def test_a_file_that_changed_meanwhile_is_kept(path):
     with pytest.raises(DefscribeError, match="changed meanwhile"):
         file.write("ours\n")
     assert [each.read_text() for each in path.parent.iterdir()] == ["theirs\n"]
+
+
+def test_a_linked_file_gets_its_bytes_back_if_the_disk_fills(path, monkeypatch):
+    os.link(path, path.with_name("b.py"))
+    file, limits = PythonFile(path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    monkeypatch.setattr(
+        os, "fsync", lambda _: resource.setrlimit(resource.RLIMIT_FSIZE, (9, limits[1]))
+    )
+    try:
+        with pytest.raises(OSError, match="too large"):
+            file.write("a much longer text\n")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [each.read_text() for each in path.parent.iterdir()] == ["x = 1\n"] * 2
 
 
 def test_a_read_only_file_is_kept(path):

@@ -47,6 +47,24 @@ def test_a_cancelled_job_stops_or_never_starts(submit):
     assert log == ["slow"]
 
 
+def test_a_hastened_job_goes_on_with_every_core_and_is_not_overtaken():
+    started, hastened = threading.Event(), threading.Event()
+
+    def work(engine):
+        before = engine.unhurried.is_set()
+        started.set()
+        hastened.wait(30)
+        return before, engine.unhurried.is_set(), engine.interrupt.is_set()
+
+    with closing(Scheduler()) as scheduler:
+        ahead = scheduler.submit(SimpleNamespace, work, Priority.AHEAD)
+        started.wait(30)
+        scheduler.hasten(ahead, Priority.ASKED)
+        scheduler.submit(SimpleNamespace, bool, Priority.OFFERED)
+        hastened.set()
+        assert ahead.result(30) == (True, False, False)
+
+
 def test_a_failure_goes_to_its_own_job_alone(submit):
     assert isinstance(submit(lambda engine: 1 / 0).exception(30), ZeroDivisionError)
     assert submit(lambda engine: 1).result(30) == 1

@@ -12,6 +12,8 @@ export interface Wheel {
   path: string;
   /** Tells builds apart even when their version numbers are equal. */
   sha256: string;
+  /** The optional packages to install with it, as "[gpu]". */
+  extras?: string;
 }
 
 type Report = (step: string) => void;
@@ -49,7 +51,8 @@ export class Environment {
 
   /** Tell whether it holds this very wheel, and whether the Python under it is still there. */
   async isCurrent(): Promise<boolean> {
-    return (await this.note("wheel")) === this.wheel.sha256 && (await this.isUsable("sys"));
+    const installed = (await this.note("wheel")) ?? "";
+    return installed.startsWith(this.wanted()) && (await this.isUsable("sys"));
   }
 
   /** Make it current, keeping what an interrupted set-up or an earlier version left in it. */
@@ -70,6 +73,10 @@ export class Environment {
     await rm(this.notePath("wheel"), { force: true });
   }
 
+  private wanted(): string {
+    return this.wheel.sha256 + (this.wheel.extras ?? "");
+  }
+
   private async update(report: Report): Promise<void> {
     await this.distrust();
     const [uv] = this.sources.chosen ? [] : findPrograms(/^uv$/, this.sources.folders);
@@ -77,7 +84,7 @@ export class Environment {
       report("Making a private Python environment");
       await this.fill(await this.create(uv), report);
     }
-    await writeFile(this.notePath("wheel"), this.wheel.sha256);
+    await writeFile(this.notePath("wheel"), this.wanted());
   }
 
   private async reuse(found: string | undefined, report: Report): Promise<boolean> {
@@ -122,7 +129,8 @@ export class Environment {
     const installer = uv
       ? ([uv, "pip", "install", "--python", this.python] as const)
       : ([this.python, "-I", "-u", "-m", "pip", "install", ...PIP_OPTIONS] as const);
-    const command = [...installer, "--only-binary", ":all:", ...options, this.wheel.path] as const;
+    const wheel = this.wheel.path + (this.wheel.extras ?? "");
+    const command = [...installer, "--only-binary", ":all:", ...options, wheel] as const;
     this.runtime.log(command.join(" "));
     await run(command, this.runtime, hear);
   }

@@ -1,13 +1,13 @@
 """What the index knows for the file that a command is working on."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
 from defscribe.features.line_context import ProjectCode, project_around
-from defscribe.features.neighbours import with_project_habits
+from defscribe.features.neighbours import FindNeighbour, with_project_habits
 from defscribe.index.catalogue import Catalogue
 from defscribe.models.neighbour import Neighbour
 from defscribe.python_file import PythonFile
@@ -42,12 +42,10 @@ class Context:
                 self._catalogues[is_inside].refresh(_READING_SECONDS)
             self._current = self._catalogues[is_inside]
             self._current.overlay({self._path: file.module.text})
-            return with_project_habits(settings, self._current)
+            return with_project_habits(settings, self._current.habits())
         return settings
 
-    def neighbour(
-        self, find: Callable[[Catalogue, str, Definition], Neighbour | None], function: Definition
-    ) -> Neighbour | None:
+    def neighbour(self, find: FindNeighbour, function: Definition) -> Neighbour | None:
         """Return the neighbour that a function of the current file has by some rule."""
         with self._or_without():
             return find(self._current, self._path, function) if self._current else None

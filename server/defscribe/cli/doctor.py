@@ -14,7 +14,7 @@ from defscribe.errors import DefscribeError
 from defscribe.features.prose import describe
 from defscribe.models.catalog import find_model
 from defscribe.models.engine import Engine
-from defscribe.models.network import gpu_problem
+from defscribe.models.gpu import gpu_problem
 from defscribe.models.store import Build
 from defscribe.syntax.module import Module
 

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -26,6 +27,8 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A thread that waits for another gives its core up soon, in case that one is not running.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    if not arguments.handler.endswith(":serve"):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # As tidy an end as Ctrl-C's.
     # Each command is imported only when it runs, which keeps the others quick to start.
     module, _, function = arguments.handler.partition(":")
     try:
@@ -38,6 +41,9 @@ def main() -> int:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except (OSError, MemoryError) as error:
+        print(f"defscribe: {str(error) or 'there is not enough memory'}", file=sys.stderr)
         return 2
 
 

@@ -10,7 +10,7 @@ from defscribe.cli.terminal import TerminalProgress, printable, settings_from, s
 from defscribe.errors import DefscribeError
 from defscribe.index.catalogue import Catalogue
 from defscribe.index.indexing import index_fully
-from defscribe.models.threads import most_threads
+from defscribe.models.machine import most_threads
 
 # The encoder reads this many of the best candidates on the spot, so no full index is needed.
 _ENCODED_NOW = 100

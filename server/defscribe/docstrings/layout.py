@@ -9,7 +9,6 @@ from typing import TypeVar
 from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.settings import Settings
-from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import parameters_of
 from defscribe.syntax.module import Module
@@ -75,7 +74,7 @@ def initializer_is_in_class(module: Module, owner: Definition, settings: Setting
 
 def place_of_initializer(owner: Definition) -> str | None:
     """Return where a class lists the parameters of `__init__`: "class", "method" or nowhere."""
-    initializer = initializer_of(owner)
+    initializer = owner.initializer
     for place, each in (("method", initializer), ("class", initializer and owner)):
         text = each.docstring.value if each and each.docstring else ""
         sections = sections_of(text.split("\n"), style) if (style := style_of(text)) else []

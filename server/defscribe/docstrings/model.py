@@ -5,6 +5,9 @@ from enum import IntEnum
 
 from defscribe.syntax.facts import Facts
 
+# A docstring with more entries than this is neither written nor compared with its signature.
+MAX_ENTRIES = 300
+
 
 class Part(IntEnum):
     """The parts of a docstring, in the order in which they are written."""

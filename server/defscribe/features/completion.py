@@ -50,6 +50,11 @@ class Draft:
     missing_quotes: str
     raw: bool
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has no text yet."""
+        return not (self.typed + self.following).strip()
+
 
 def draft_at(module: Module, offset: int) -> Draft | None:
     """Return the docstring in which the cursor ends a line, if any. This is cheap."""
@@ -74,18 +79,42 @@ def draft_at(module: Module, offset: int) -> Draft | None:
     return Draft(function, offset, typed, following, quotes, missing, opening[1] in ("r", "R"))
 
 
-def complete_docstring(
+def whole_docstring(module: Module, draft: Draft, settings: Settings, whole: Docstring) -> str:
+    """Return the text that puts a function's filled slots into a blank draft."""
+    layout = _layout(module, draft, settings)
+    below = layout.starts_below and "\n" not in draft.typed and len(whole) > 1
+    lines = _from_blank(draft, layout, [""] * below + render(whole, layout))
+    return _insertion(module, draft, layout, lines)
+
+
+def rest_of_docstring(
     module: Module,
     draft: Draft,
     settings: Settings,
     decoder: Decoder,
     neighbour: Neighbour | None = None,
 ) -> str:
-    """Return the text to insert at the cursor; it is empty if there is nothing to add."""
-    layout = layout_for(module, draft.function, settings)
-    layout = replace(layout, style=style_of(draft.typed) or layout.style, quotes=draft.quotes)
-    function = _without_draft(module, draft)
+    """Return the text that goes on from a half-written draft; empty if there is nothing to add."""
+    layout, function = _layout(module, draft, settings), _without_draft(module, draft)
     lines = _Continuation(module, function, draft, layout, decoder, neighbour).lines()
+    return _insertion(module, draft, layout, lines)
+
+
+def _layout(module: Module, draft: Draft, settings: Settings) -> Layout:
+    layout = layout_for(module, draft.function, settings)
+    return replace(layout, style=style_of(draft.typed) or layout.style, quotes=draft.quotes)
+
+
+def _from_blank(draft: Draft, layout: Layout, lines: list[str]) -> list[str]:
+    """Fit lines to a cursor that has only white space before it on its line."""
+    _, broke, line = draft.typed.rpartition("\n")
+    if not broke or not lines or not lines[0]:
+        return lines
+    first = layout.indent + lines[0]
+    return [first[len(line) :], *lines[1:]] if first.startswith(line) else ["", *lines]
+
+
+def _insertion(module: Module, draft: Draft, layout: Layout, lines: list[str]) -> str:
     if not any(lines):
         return ""
     text = indented([escaped(line, draft.quotes, draft.raw) for line in lines], layout)
@@ -125,17 +154,14 @@ class _Continuation:
         above, _, line = self.draft.typed.rpartition("\n")
         if self.draft.following.strip():
             return self._finish_sentence()
-        if not self.draft.typed.strip():
-            whole = self._filled("")
-            below = self.layout.starts_below and "\n" not in self.draft.typed and len(whole) > 1
-            return self._from_blank([""] * below + render(whole, self.layout))
         if not above.strip():
             return self._finish_sentence() + self._sections(self.draft.typed)
 
         rest = self._sections(above)
         if not line.strip():
             after_gap = not above.rpartition("\n")[2].strip()
-            return self._from_blank(rest[1:] if after_gap and rest[:1] == [""] else rest)
+            rest = rest[1:] if after_gap and rest[:1] == [""] else rest
+            return _from_blank(self.draft, self.layout, rest)
         # The cursor's line may be the start of a heading or entry that is due anyway.
         for index, due in enumerate(rest):
             if due.lstrip().startswith(line.lstrip()):
@@ -149,7 +175,7 @@ class _Continuation:
             entry
             for entry in outline(facts_of(self.function))
             if entry.part >= last and not find_item(sections, entry)
-            if entry.part != Part.SUMMARY or not typed.strip()
+            if entry.part != Part.SUMMARY
         )
 
     def _parsed(self, typed: str) -> list[Section]:
@@ -159,19 +185,11 @@ class _Continuation:
         parts = [section.part for section in self._parsed(typed) if section.part]
         return parts[-1] if parts else Part.SUMMARY
 
-    def _filled(self, typed: str) -> Docstring:
-        return fill(self.module, self.function, self._missing(typed), self.decoder, self.neighbour)
-
     def _sections(self, typed: str) -> list[str]:
-        return render(self._filled(typed), self.layout, self._last_part(typed))
-
-    def _from_blank(self, lines: list[str]) -> list[str]:
-        """Fit lines to a cursor that has only white space before it on its line."""
-        _, broke, line = self.draft.typed.rpartition("\n")
-        if not broke or not lines or not lines[0]:
-            return lines
-        first = self.layout.indent + lines[0]
-        return [first[len(line) :], *lines[1:]] if first.startswith(line) else ["", *lines]
+        filled = fill(
+            self.module, self.function, self._missing(typed), self.decoder, self.neighbour
+        )
+        return render(filled, self.layout, self._last_part(typed))
 
     def _finish_sentence(self) -> list[str]:
         typed, layout = self.draft.typed, self.layout

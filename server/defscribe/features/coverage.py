@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from defscribe.docstrings.layout import initializer_is_in_class
 from defscribe.settings import Settings
-from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import SECONDARY, Module
 from defscribe.syntax.references import inherited, inherits_docstring
@@ -33,7 +32,7 @@ def needs_docstring(
         return False
     if not (owner := definition.owner) or definition.is_class:
         return True
-    if definition is initializer_of(owner):
+    if definition is owner.initializer:
         return not initializer_is_in_class(module, owner, settings)
     for _ in range(_MOST_ANCESTORS):
         above = inherited(module, owner, [definition.name], skip=1)

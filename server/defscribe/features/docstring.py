@@ -1,6 +1,7 @@
 """Write or update a docstring: which slots the model has to fill, and the edit that results."""
 
 import re
+from collections.abc import Hashable
 
 from defscribe.docstrings.layout import initializer_is_in_class, layout_for
 from defscribe.docstrings.model import Docstring, outline
@@ -8,7 +9,7 @@ from defscribe.docstrings.render import literal
 from defscribe.features.update import entries_to_add, is_up_to_date, updated_literal
 from defscribe.features.verify import verify_docstring
 from defscribe.settings import Settings
-from defscribe.syntax.classes import class_facts, initializer_of
+from defscribe.syntax.classes import class_facts
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import Facts, facts_of
 from defscribe.syntax.module import Module
@@ -35,8 +36,18 @@ def slots_for(module: Module, definition: Definition, settings: Settings) -> Doc
     in_class = bool(owner and initializer_is_in_class(module, owner, settings))
     if definition.is_class:
         return outline(class_facts(definition, in_class))
-    is_told = in_class and owner and definition is initializer_of(owner)
+    is_told = in_class and owner and definition is owner.initializer
     return outline(Facts() if is_told else facts_of(definition))
+
+
+def content_of(definition: Definition) -> Hashable:
+    """Return all of a definition that its prose depends on: neither its place nor its docstring."""
+    docstring, text = definition.docstring, definition.source.text
+    body = (line for line in definition.body if not docstring or line.start > docstring.start)
+    lines = (*definition.decorators, definition.header, *body)
+    return definition.qualified_name, *(
+        (each.indent, text[each.start : each.end]) for each in lines
+    )
 
 
 def docstring_edits(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -23,15 +24,17 @@ if TYPE_CHECKING:
     from defscribe.index.entries import IndexEntry
     from defscribe.index.ranking import Hit
 
+# Takes the index, a function's path, and the function.
+FindNeighbour = Callable[["Catalogue", str, Definition], Neighbour | None]
+
 _LOOKED_AT = 40
 _LEAST_LIKENESS = 0.14
 _NEAR_LIKENESS = 0.3
 _TOKEN = re.compile(r"\w+|\S")
 
 
-def with_project_habits(settings: Settings, catalogue: Catalogue) -> Settings:
+def with_project_habits(settings: Settings, habits: Counter[str]) -> Settings:
     """Return settings that fall back on the ways of the workspace's other docstrings."""
-    habits = catalogue.habits()
     usual = max(STYLES, key=habits.__getitem__)
     return replace(
         settings,

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from defscribe.docstrings.model import Docstring, Entry, Part, outline
+from defscribe.docstrings.model import MAX_ENTRIES, Docstring, Entry, Part, outline
 from defscribe.docstrings.prose import sentence_for
 from defscribe.errors import UnusableOutputError
 from defscribe.models.decoding import Completion, Decoder
@@ -38,8 +38,12 @@ def fill(
     """Return the slots with their prose. Only the first attempt sees the neighbour.
 
     Raises:
-        UnusableOutputError: If some slot got no fit sentence in any attempt.
+        UnusableOutputError: If some slot got no fit sentence in any attempt, or there are too many.
     """
+    if len(slots) > MAX_ENTRIES:
+        raise UnusableOutputError(
+            f"the docstring of `{function.name}` would have more than {MAX_ENTRIES} entries"
+        )
     texts: dict[Entry, str] = {}
     repeats: dict[Entry, str] = {}
     is_tuned = decoder.tokenizer.is_tuned

@@ -6,12 +6,11 @@ from dataclasses import replace
 from defscribe.docstrings.convert import UnconvertibleError, converted
 from defscribe.docstrings.layout import Layout
 from defscribe.docstrings.merge import merged
-from defscribe.docstrings.model import Docstring, Entry, Part, outline
+from defscribe.docstrings.model import MAX_ENTRIES, Docstring, Entry, Part, outline
 from defscribe.docstrings.parse import style_of
 from defscribe.docstrings.review import Review, complaints, parameter_items, review
 from defscribe.docstrings.written import Written, read_written
 from defscribe.errors import LeftAloneError
-from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import Facts, facts_of, own_parameters, parameters_of
 from defscribe.syntax.module import Module
@@ -36,6 +35,8 @@ def is_up_to_date(module: Module, definition: Definition) -> bool:
     if not (found := _reviewed(module, definition)):
         return True
     written, differences = found
+    if differences.gone or differences.renamed:
+        return False
     unchanged = merged(written, differences, (), Layout()).lines == written.lines
     return unchanged and not entries_to_add(module, definition)
 
@@ -92,7 +93,7 @@ def _written(module: Module, definition: Definition) -> Written | None:
 def _reviewed(module: Module, definition: Definition) -> tuple[Written, Review] | None:
     """Compare a docstring with the signature that it is about, if the file shows one."""
     written = _written(module, definition)
-    function = initializer_of(definition) if definition.is_class else definition
+    function = definition.initializer if definition.is_class else definition
     if not written or not function or not function.node:
         return None
     # A heading over something that we cannot read may well be a list in the author's own style.
@@ -103,16 +104,17 @@ def _reviewed(module: Module, definition: Definition) -> tuple[Written, Review] 
     if definition.is_class and not is_listed:
         return None
     parameters = own_parameters(function)
+    if max(len(parameters), len(parameter_items(written))) > MAX_ENTRIES:
+        return None
     if function.decorator_names & _PROPERTIES:
         # Its docstring may well describe the parameters of what it returns.
         return written, Review((), (), (), {}, is_listed)
-    if function.owner and function is initializer_of(function.owner) and not is_listed:
+    if function.owner and function is function.owner.initializer and not is_listed:
         in_class = _written(module, function.owner)
         parameters = [] if in_class and parameter_items(in_class) else parameters
     # A decorator that names a parameter may be the one that takes it.
     accepted = set(re.findall(r"\w+", module.text[function.start : function.header.start]))
-    for overload in module.namesakes(function.qualified_name):
-        if "overload" in overload.decorator_names:
-            accepted |= {each.name for each in parameters_of(overload)}
+    for overload in module.overloads(function.qualified_name):
+        accepted |= {each.name for each in parameters_of(overload)}
     slots: tuple[Entry, ...] = outline(Facts(tuple(parameters)))[1:]
     return written, review(written, slots, accepted)

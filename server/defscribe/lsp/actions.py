@@ -15,6 +15,7 @@ from defscribe.lsp.anchors import anchor_of
 from defscribe.lsp.bulk import DOCUMENT_FILE
 from defscribe.lsp.diagnostics import SOURCE
 from defscribe.lsp.documents import Document
+from defscribe.lsp.prefetch import cursor_seen
 from defscribe.lsp.session import Session
 
 DOCSTRING = "refactor.rewrite.docstring"
@@ -32,6 +33,7 @@ _ONLY_CLOSERS = re.compile(r"[)\]}:,\s]*(?:#|\Z)")
 async def code_actions(ls: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
     """Return the actions of the kinds that were asked for. Each carries a command, not an edit."""
     only = tuple(f"{getattr(kind, 'value', kind)}." for kind in params.context.only or [] if kind)
+    cursor_seen(ls, params.text_document.uri, params.range.start.line)
     with ls.quietly():
         if document := ls.documents.get(params.text_document.uri):
             actions = [] if only == (f"{LINE}.",) else list(_offers(document, params))

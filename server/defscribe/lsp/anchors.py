@@ -12,7 +12,9 @@ def anchor_of(document: Document, function: Definition) -> dict[str, Any]:
     """Return a command's argument for a function."""
     name, digest = function.qualified_name, _digest(function)
     twins = _twins(document, name, digest)
-    return {"uri": document.uri, "name": name, "digest": digest, "twin": twins.index(function)}
+    # If one of several twins has changed, nothing shows which of them an index meant.
+    twin = {"twin": twins.index(function), "twins": len(twins)}
+    return {"uri": document.uri, "name": name, "digest": digest} | twin
 
 
 def find_anchored(document: Document, anchor: dict[str, Any]) -> Definition:
@@ -22,7 +24,7 @@ def find_anchored(document: Document, anchor: dict[str, Any]) -> Definition:
         DefscribeError: If that function was changed or removed.
     """
     twins = _twins(document, anchor["name"], anchor["digest"])
-    if anchor["twin"] >= len(twins):
+    if len(twins) != anchor["twins"] or anchor["twin"] not in range(len(twins)):
         raise DefscribeError(f"`{anchor['name']}` changed meanwhile, so nothing was written")
     return twins[int(anchor["twin"])]
 

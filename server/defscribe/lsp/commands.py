@@ -14,10 +14,11 @@ from defscribe.features.candidates import Candidate, check_candidate
 from defscribe.features.docstring import docstring_edits, why_no_docstring
 from defscribe.features.function import function_edits, wish_at, write_function
 from defscribe.features.imports import import_edits
+from defscribe.features.neighbours import body_neighbour
 from defscribe.features.tested_body import write_tested_body
 from defscribe.lsp.anchors import anchor_of, find_anchored
 from defscribe.lsp.applying import apply, send
-from defscribe.lsp.context import context_for, written_docstring
+from defscribe.lsp.context import neighbour_for, written_docstring
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 from defscribe.models.decoding import Decoder
@@ -68,7 +69,7 @@ async def _body(ls: Session, params: types.ExecuteCommandParams, tested: bool) -
         settings = await ls.settings(document.uri)
         if tested and not settings.trusted:
             raise DefscribeError("examples are not run in a workspace that is not trusted")
-        _, neighbour = await context_for(ls, document, function, settings, "body")
+        neighbour = await neighbour_for(ls, document, function, body_neighbour)
         body, verdict = await ls.generation.run(settings, Priority.ASKED, write)
 
     def place(now: Document) -> list[Edit]:
@@ -135,7 +136,7 @@ COMMANDS: dict[str, Command] = {
 def _definition(ls: Session, arguments: Any) -> tuple[Document, Definition]:
     """Return the definition that a command's argument names, by an anchor or by a position."""
     match arguments:
-        case [{"uri": str(uri), "name": str(), "digest": str(), "twin": int()} as anchor]:
+        case [{"uri": str(uri), "name": str(), "digest": _, "twin": int(), "twins": _} as anchor]:
             document = ls.documents.opened(uri)
             return document, find_anchored(document, anchor)
     document, offset = _position(ls, arguments)

@@ -1,11 +1,13 @@
 """The handlers for completion: of a line of code, and inside a docstring."""
 
 from dataclasses import replace
+from functools import partial
 
 from lsprotocol import types
 
-from defscribe.features.completion import complete_docstring, draft_at
-from defscribe.lsp.context import context_for
+from defscribe.features.completion import draft_at, rest_of_docstring, whole_docstring
+from defscribe.features.neighbours import docstring_neighbour
+from defscribe.lsp.context import neighbour_for, with_habits, written_docstring
 from defscribe.lsp.hover import fenced
 from defscribe.lsp.session import Session
 from defscribe.models.scheduler import Priority
@@ -64,12 +66,17 @@ async def _suggestion(ls: Session, uri: str, position: types.Position) -> types.
         draft = draft_at(document.module, document.offset(position))
         if not draft or not (settings := await ls.settings(uri)).completion:
             return None
-        settings, neighbour = await context_for(ls, document, draft.function, settings)
-        text = await ls.generation.run(
-            settings,
-            Priority.OFFERED,
-            lambda model: complete_docstring(document.module, draft, settings, model, neighbour),
-        )
+        module, function = document.module, draft.function
+        if draft.is_blank:
+            settings, whole = await written_docstring(
+                ls, document, function, settings, Priority.OFFERED
+            )
+            text = whole_docstring(module, draft, settings, whole)
+        else:
+            settings = await with_habits(ls, settings)
+            neighbour = await neighbour_for(ls, document, function, docstring_neighbour)
+            work = partial(rest_of_docstring, module, draft, settings, neighbour=neighbour)
+            text = await ls.generation.run(settings, Priority.OFFERED, work)
         if text and ls.documents.get(uri) is document:
             return types.TextEdit(document.range(draft.cursor, draft.cursor), text)
     return None

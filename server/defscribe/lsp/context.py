@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from defscribe.docstrings.model import Docstring
-from defscribe.features.docstring import slots_for
+from defscribe.features.docstring import content_of, slots_for
 from defscribe.features.imported import Imports
-from defscribe.features.neighbours import body_neighbour, docstring_neighbour, with_project_habits
+from defscribe.features.neighbours import FindNeighbour, docstring_neighbour, with_project_habits
 from defscribe.features.prose import fill
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
@@ -27,32 +27,33 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 3
 
 
-async def context_for(
-    ls: Session,
-    document: Document,
-    function: Definition,
-    settings: Settings,
-    purpose: Literal["docstring", "body"] = "docstring",
-) -> tuple[Settings, Neighbour | None]:
-    """Return the settings with the project's style, and a neighbour for the prompt."""
-    find = docstring_neighbour if purpose == "docstring" else body_neighbour
+async def with_habits(ls: Session, settings: Settings) -> Settings:
+    """Return settings that fall back on the ways of the project's other docstrings."""
+    if await _has_index(ls):
+        with ls.quietly():
+            return with_project_habits(settings, await ls.index.habits())
+    return settings
 
-    def look(index: "Catalogue") -> tuple[Settings, Neighbour | None]:
-        return with_project_habits(settings, index), find(index, document.key, function)
 
-    return await _consult(ls, document, look) or (settings, None)
+async def neighbour_for(
+    ls: Session, document: Document, function: Definition, find: FindNeighbour
+) -> Neighbour | None:
+    """Return the neighbour that a function has by some rule."""
+    return await _consult(ls, document, lambda index: find(index, document.key, function))
 
 
 async def written_docstring(
     ls: Session, document: Document, definition: Definition, settings: Settings, priority: Priority
 ) -> tuple[Settings, Docstring]:
     """Return the settings with the project's habits, and a definition's slots with their prose."""
-    settings, neighbour = await context_for(ls, document, definition, settings)
-    if slots := slots_for(document.module, definition, settings):
-        work = partial(fill, document.module, definition, slots, neighbour=neighbour)
-        key = (definition.qualified_name, definition.code, slots)
-        slots = await ls.generation.remembered(key, settings, priority, work)
-    return settings, slots
+    settings = await with_habits(ls, settings)
+    slots = slots_for(document.module, definition, settings)
+    content = content_of(definition), slots
+    if (known := ls.generation.recall(content, settings) if slots else ()) is not None:
+        return settings, known
+    neighbour = await neighbour_for(ls, document, definition, docstring_neighbour)
+    work = partial(fill, document.module, definition, slots, neighbour=neighbour)
+    return settings, await ls.generation.remember(content, settings, priority, work)
 
 
 async def imported_definition(
@@ -74,9 +75,14 @@ async def imported_definition(
 
 
 async def _consult(ls: Session, document: Document, work: Callable[["Catalogue"], T]) -> T | None:
-    await ls.configured.wait()
-    if ls.index.roots is not None:
+    if await _has_index(ls):
         with ls.quietly():
-            await ls.index.searchable(_PATIENCE_SECONDS)
             return await ls.index.use(work, ls.documents.by_key(also=document.uri))
     return None
+
+
+async def _has_index(ls: Session) -> bool:
+    await ls.configured.wait()
+    if ls.index.roots is not None:
+        await ls.index.searchable(_PATIENCE_SECONDS)
+    return ls.index.roots is not None

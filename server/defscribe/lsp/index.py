@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, suppress
@@ -46,6 +47,7 @@ class Index:
         self._scanned_at = 0.0
         self._searchable = asyncio.Event()
         self._encoding: asyncio.Task[None] | None = None
+        self._habits: tuple[int, Counter[str]] = -1, Counter()
 
     def follow(self, roots: list[Path] | None) -> None:
         """Index these folders from now on, or with None, nothing."""
@@ -98,6 +100,12 @@ class Index:
         if not self._encoding or self._encoding.done():
             self._encoding = asyncio.create_task(self._encode_new())
         return result
+
+    async def habits(self) -> Counter[str]:
+        """Return the count of the saved docstrings' habits, which is seldom worth a new look."""
+        if self._habits[0] != self.version:
+            self._habits = self.version, await self.use(lambda catalogue: catalogue.habits())
+        return self._habits[1]
 
     async def stop(self) -> None:
         """End the worker, while its progress can still be taken off the screen."""

@@ -23,6 +23,10 @@ class Installer:
         self._client = client
         self._attempts: dict[Model, asyncio.Task[None]] = {}
 
+    def is_ready(self, name: str) -> bool:
+        """Tell whether a model can run with no set-up."""
+        return Build(find_model(name)).is_ready()
+
     async def ready(self, name: str, asked: bool, consented: bool = False) -> Build:
         """Return a model's build, setting it up first if need be.
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from defscribe.lsp.documents import Documents
@@ -16,6 +16,21 @@ class Protocol(LanguageServerProtocol):
         """Replace the workspace that pygls made for `initialize`."""
         self._workspace = Documents(self.workspace)
         return self._workspace
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Answer a malformed request with an error; pygls would leave its sender waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "id" in data and "method" in data:
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+    def _execute_handler(self, msg_id: Any, *arguments: Any, **options: Any) -> None:
+        """Forget a handler once it is done; pygls keeps those of notifications for ever."""
+        super()._execute_handler(msg_id, *arguments, **options)
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
 
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
     async def lsp_workspace__execute_command(  # type: ignore[override]

@@ -1,6 +1,7 @@
 """Put the handlers together and serve on standard input and output."""
 
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -16,6 +17,7 @@ from defscribe.lsp.commands import COMMANDS, Command
 from defscribe.lsp.completion import completion, inline_completion
 from defscribe.lsp.diagnostics import check_all, document_changed
 from defscribe.lsp.hover import hover
+from defscribe.lsp.prefetch import cursor_seen
 from defscribe.lsp.search import files_changed, follow_workspace, saved, search
 from defscribe.lsp.session import Session, own_section
 from defscribe.models.scheduler import Priority
@@ -31,7 +33,7 @@ def create_server() -> Session:
         (types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, None, follow_workspace),
         (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, None, files_changed),
         (types.TEXT_DOCUMENT_DID_OPEN, None, _opened),
-        (types.TEXT_DOCUMENT_DID_CHANGE, None, document_changed),
+        (types.TEXT_DOCUMENT_DID_CHANGE, None, _changed),
         (types.TEXT_DOCUMENT_DID_CLOSE, None, document_changed),
         (types.NOTEBOOK_DOCUMENT_DID_OPEN, None, check_all),
         (types.NOTEBOOK_DOCUMENT_DID_CHANGE, None, check_all),
@@ -64,6 +66,7 @@ def serve(flags: dict[str, Any]) -> int:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = create_server()
     server.editor_settings = flags
+    gc.freeze()  # Or each full collection would go through the protocol's classes, in mid-request.
     try:
         server.start_io(stdout=channel)
     finally:
@@ -84,6 +87,13 @@ async def _opened(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
         uri = params.text_document.uri
         if (await ls.settings(uri)).lines and (document := ls.documents.get(uri)):
             ls.lines.prepare(ls.documents, document)
+    await document_changed(ls, params)
+
+
+async def _changed(ls: Session, params: types.DidChangeTextDocumentParams) -> None:
+    for change in params.content_changes[-1:]:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            cursor_seen(ls, params.text_document.uri, change.range.start.line)
     await document_changed(ls, params)
 
 

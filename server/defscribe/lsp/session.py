@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
@@ -12,12 +14,14 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from defscribe.docstrings.model import Docstring
 from defscribe.errors import DefscribeError, UnusableOutputError
 from defscribe.lsp.client import Client
 from defscribe.lsp.documents import Documents
 from defscribe.lsp.generation import Generation
 from defscribe.lsp.index import Index
 from defscribe.lsp.installer import NotInstalledError
+from defscribe.lsp.latest import Latest
 from defscribe.lsp.lines import Lines
 from defscribe.lsp.protocol import Protocol
 from defscribe.settings import Settings, settings_for
@@ -33,6 +37,8 @@ class Session(LanguageServer):
         editor_settings: The initialization options, updated by configuration changes.
         marked: The documents that have diagnostics.
         configured: Set once the index knows its folders.
+        resting: Waits for the cursor to stay where it is.
+        prefetching: Writes the docstring near the place where it last stayed.
     """
 
     protocol: Protocol
@@ -53,6 +59,8 @@ class Session(LanguageServer):
         self.lines = Lines(self.index)
         self.marked: set[str] = set()
         self.configured = asyncio.Event()
+        self.resting: Latest[None] = Latest()
+        self.prefetching: Latest[tuple[Settings, Docstring]] = Latest()
 
     async def settings(self, uri: str | None, folder: Path | None = None) -> Settings:
         """Return the settings for a document, asking the editor for those of its folder."""
@@ -77,8 +85,10 @@ class Session(LanguageServer):
             self.client.tell_once(str(error))
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        """Keep a fault of ours to the log; the request's own error tells the editor."""
-        log.error("%s", error)
+        """Log where a fault of ours arose, but not its message, which may quote the user's code."""
+        fault = sys.exception() or error
+        places = "".join(traceback.format_tb(fault.__traceback__))
+        log.error("internal error: %s\n%s", type(fault).__name__, places)
 
 
 def own_section(settings: Any) -> dict[str, Any]:

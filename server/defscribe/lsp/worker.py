@@ -8,6 +8,7 @@ import asyncio
 import json
 import os
 import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -26,7 +27,7 @@ async def worker(job: str, *arguments: str) -> AsyncIterator[AsyncIterator[Messa
     # -P keeps the workspace, which is our current folder, off the import path.
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__, job, *arguments),
-        stdin=asyncio.subprocess.DEVNULL,
+        stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
     )
 
@@ -51,7 +52,13 @@ def _say(**message: object) -> None:
     try:
         print(json.dumps(message), flush=True)
     except BrokenPipeError:
-        os._exit(1)  # The server is gone. Every job can be cut off at any point.
+        os._exit(1)
+
+
+def _end_with_server() -> None:
+    """Wait for the pipe to close, however the server ends. Every job can be cut off anywhere."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 def _progress(stage: str, share: float) -> None:
@@ -76,6 +83,7 @@ def _main(job: str, *arguments: str) -> None:
 
 
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_server, daemon=True).start()
     try:
         _main(*sys.argv[1:])
     except DefscribeError as error:

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import psutil
-
 from defscribe.models.decoding import BATCH_TOKENS
-from defscribe.models.threads import most_threads
+from defscribe.models.machine import free_bytes, most_threads
 
 GPU_ROOM = 8000
 
@@ -30,7 +28,7 @@ def capacity_for(jobs: int) -> Capacity:
 
     Cores do more with a batch each than with a share of one. The replicas share their weights.
     """
-    tokens = psutil.virtual_memory().available // 4 // _BYTES_A_TOKEN
+    tokens = free_bytes() // 4 // _BYTES_A_TOKEN
     replicas = max(1, min(most_threads(), jobs // 3, tokens // _COMMAND_ROOM))
     room = min(tokens // replicas, _MOST_ROOM, _ROOM_A_JOB * jobs)
     return Capacity(max(room, _COMMAND_ROOM), replicas)

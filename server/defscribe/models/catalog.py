@@ -1,6 +1,7 @@
 """The models that have short names, and what the `model` setting can name besides."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,7 +66,7 @@ def find_model(name: str) -> Model:
     for short_name, model in SHORT_NAMES.items():
         if name.lower() in (short_name, model.repository.lower()):
             return model
-    if (folder := Path(name).expanduser()).is_absolute():
+    if (folder := Path(os.path.expanduser(name))).is_absolute():  # noqa: PTH111  (never raises)
         if not folder.is_dir():
             raise DefscribeError(f"the model folder {folder} does not exist")
         return _adapted(folder) if (folder / ADAPTER_CONFIG).is_file() else folder

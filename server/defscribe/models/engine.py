@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from defscribe.errors import CancelledError
+from defscribe.errors import CancelledError, DefscribeError
 from defscribe.models.batching import Row, batches
 from defscribe.models.capacity import EDITOR, GPU_ROOM, Capacity
 from defscribe.models.decoding import Completion, Request
@@ -27,21 +27,31 @@ class Engine:
 
     Attributes:
         tokenizer: The model's tokenizer.
-        device: "cpu" or "cuda".
-        device_note: Why the CPU is used although `device` was "auto"; otherwise empty.
         interrupt: Any thread may set this to stop the decoding.
+        unhurried: While this is set, the decoding keeps to one core.
     """
 
     def __init__(self, folder: Path, device: str = "auto", capacity: Capacity = EDITOR) -> None:
         self.tokenizer = ChatTokenizer(folder)
-        self.interrupt = Event()
+        self.interrupt, self.unhurried = Event(), Event()
         self._network = Network(folder, device, capacity.replicas)
-        self.device, self.device_note = self._network.device, self._network.device_note
-        on_cpu = self.device == "cpu"
-        self._room = capacity.room if on_cpu else GPU_ROOM
-        self._replicas = capacity.replicas if on_cpu else 1
-        self._throttle = Throttle() if on_cpu and self._replicas == 1 else None
+        self._on_cpu = capacity
+        self._throttle = Throttle() if capacity.replicas == 1 else None
         release_freed_memory()
+
+    @property
+    def device(self) -> str:
+        """Where it runs: "cpu" or "cuda"."""
+        return self._network.device
+
+    @property
+    def device_note(self) -> str:
+        """Why the CPU is used although the setting was "auto"; otherwise empty."""
+        return self._network.device_note
+
+    @property
+    def _capacity(self) -> Capacity:
+        return self._on_cpu if self.device == "cpu" else Capacity(GPU_ROOM)
 
     def decode(self, request: Request) -> list[Completion]:
         """Continue every row of a request.
@@ -53,10 +63,20 @@ class Engine:
 
     def decode_all(self, requests: Sequence[Request]) -> list[list[Completion]]:
         """Continue every row of several requests, in as few batches as is fastest."""
+        try:
+            return self._decode_all(requests)
+        except (RuntimeError, MemoryError) as error:
+            if self.device == "cpu":
+                raise DefscribeError(f"the model failed: {error}") from error
+            self._network.leave_gpu(error)  # Another program may have taken its memory.
+        return self.decode_all(requests)
+
+    def _decode_all(self, requests: Sequence[Request]) -> list[list[Completion]]:
         done: dict[tuple[int, int], Completion] = {}
+        room, replicas = self._capacity
         # The largest go first, so that no replica is left with one while the others stand idle.
-        due = sorted(batches(requests, self._room, self.device != "cpu"), key=len, reverse=True)
-        with ThreadPoolExecutor(self._replicas, "replica") as threads:
+        due = sorted(batches(requests, room, self.device != "cpu"), key=len, reverse=True)
+        with ThreadPoolExecutor(replicas, "replica") as threads:
             results = threads.map(self._decode_batch, due)
         self._network.settle()
         if self.interrupt.is_set():
@@ -70,10 +90,9 @@ class Engine:
         log_probs = [0.0] * len(rows)
         stopped = [False] * len(rows)
         running = set(range(len(rows)))
+        throttle = self._throttle if self.device == "cpu" else None
 
         def on_token(step: Any, is_new: bool) -> bool:
-            if self._throttle:
-                self._throttle.adjust()
             index = step.batch_id
             request, row = rows[index]
             if is_new:
@@ -83,15 +102,23 @@ class Engine:
                     row, self.tokenizer.join(ids[index])
                 )
                 is_cut = len(ids[index]) >= request.max_tokens or request.is_crowded(
-                    len(running), len(ids[index]), self._room
+                    len(running), len(ids[index]), self._capacity.room
                 )
                 if stopped[index] or is_cut:
                     running.discard(index)
-            return index not in running or self.interrupt.is_set()
+            is_over = self.interrupt.is_set() or not running
+            if throttle:
+                # The next prompt is read with the threads that are left here.
+                throttle.adjust(one_only=self.unhurried.is_set() and not is_over)
+            return is_over or index not in running
 
+        if throttle:
+            throttle.restart()
+            if self.unhurried.is_set() and not self.interrupt.is_set():
+                self._network.step_once(
+                    lambda: throttle.adjust(one_only=not self.interrupt.is_set())
+                )
         if not self.interrupt.is_set():
-            if self._throttle:
-                self._throttle.restart()
             self._network.run(rows, on_token)
             release_freed_memory()
         return [

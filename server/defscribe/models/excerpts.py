@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from defscribe.models.tokenizer import ChatTokenizer
-from defscribe.syntax.classes import initializer_of
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 from defscribe.syntax.statements import Statement
@@ -74,7 +73,7 @@ def in_class(owner: Definition | None, members: Iterable[str]) -> str:
 
 def _skeleton(owner: Definition, body: list[Statement]) -> list[Statement]:
     """Return a class's own lines, and those of its `__init__`, without other methods' bodies."""
-    made = initializer_of(owner)
+    made = owner.initializer
     kept = {line.start for line in made.body} if made else set()
     if made and made.docstring:
         kept.discard(made.docstring.start)

@@ -12,7 +12,8 @@ import ctranslate2
 from defscribe.errors import DefscribeError
 from defscribe.models.batching import Row
 from defscribe.models.decoding import Request
-from defscribe.models.threads import most_threads
+from defscribe.models.gpu import explained, gpu_problem, load_cublas
+from defscribe.models.machine import most_threads
 
 _TOP_K = 40
 _TOP_P = 0.95
@@ -31,21 +32,29 @@ class Network:
         self._translates = "decoder_start_token" in json.loads(
             (folder / "config.json").read_bytes()
         )
-        self.device_note = ""
+        self._folder, self._wanted, self._replicas = folder, device, replicas
+        self.device, self.device_note = "cpu", ""
         ctranslate2.set_random_seed(_SEED)
-        if device != "cpu":
-            try:
-                self._load_on_gpu(folder)
-            except (RuntimeError, ValueError) as error:
-                if device == "cuda":
-                    raise DefscribeError(
-                        f'the GPU cannot be used ({_explained(error)}); set `device` to "auto"'
-                    ) from error
-                self.device_note = _explained(error)
-                device = "cpu"
         if device == "cpu":
-            self._load(folder, "cpu", replicas)
-        self.device: str = self._model.device
+            self._load("cpu")
+            return
+        try:
+            self._load_on_gpu()
+        except (RuntimeError, ValueError) as error:
+            self.leave_gpu(error)
+
+    def leave_gpu(self, error: Exception) -> None:
+        """Go on with the CPU, after the GPU has failed.
+
+        Raises:
+            DefscribeError: If the user asked for the GPU and nothing else.
+        """
+        if self._wanted == "cuda":
+            raise DefscribeError(
+                f'the GPU cannot be used ({explained(error)}); set `device` to "auto"'
+            ) from error
+        self._load("cpu")
+        self.device, self.device_note = "cpu", explained(error)
 
     def run(self, rows: Sequence[Row], on_token: Callable[[Any, bool], bool]) -> None:
         """Continue some rows as one batch. They must agree in temperature and in being scored.
@@ -56,7 +65,8 @@ class Network:
                 returns whether to stop that row.
         """
         first = rows[0][0]
-        is_shared = self._translates or all(request is first for request, _ in rows)
+        # A shared prompt takes a pass of its own, which a single row can do without.
+        is_shared = self._translates or (len(rows) > 1 and all(each is first for each, _ in rows))
         tokens = [request.prompt * (not is_shared) + request.rows[n] for request, n in rows]
         # What is not read in one pass is fed a token at a time, and may be reported as if new.
         read = 0 if self._translates else min(map(len, tokens))
@@ -87,35 +97,35 @@ class Network:
                 **options,
             )
 
+    def step_once(self, then: Callable[[], object]) -> None:
+        """Compute one token of no meaning, and call a function on the thread that did."""
+
+        def on_token(step: Any, is_new: bool) -> bool:
+            then()
+            return True
+
+        self.run([(Request(["a"], [["a"]], lambda row, text: True, 1), 0)], on_token)
+        self.settle()
+
     def settle(self) -> None:
         """Wait until CTranslate2 has let go of the callbacks; if Python exits first, it aborts."""
         while self._model.num_active_batches:
             time.sleep(0.0002)
 
-    def _load(self, folder: Path, device: str, replicas: int = 1) -> None:
+    def _load(self, device: str) -> None:
+        replicas = self._replicas if device == "cpu" else 1
         kind = ctranslate2.Translator if self._translates else ctranslate2.Generator
         # Loading leaves a team of OpenMP threads behind for as long as the loading thread lives.
         # With that team beside its own, the decoder has more threads than cores, so OpenMP lets
         # them sleep between operations, and each token takes twice as long.
         with ThreadPoolExecutor(1) as loader:
             threads = {"inter_threads": replicas, "intra_threads": most_threads() // replicas}
-            self._model = loader.submit(kind, str(folder), device, **threads).result()
+            self._model = loader.submit(kind, str(self._folder), device, **threads).result()
 
-    def _load_on_gpu(self, folder: Path) -> None:
+    def _load_on_gpu(self) -> None:
         if problem := gpu_problem():
             raise RuntimeError(problem)
-        self._load(folder, "cuda")
-        # A missing cuBLAS shows only at the first computation.
-        self.run([(Request(["a"], [["a"]], lambda row, text: True, 1), 0)], lambda *_: True)
-        self.settle()
-
-
-def gpu_problem() -> str | None:
-    """Say why there is no GPU to try, or return None if there is one."""
-    return None if ctranslate2.get_cuda_device_count() else "no CUDA GPU was found"
-
-
-def _explained(error: Exception) -> str:
-    if "cublas" in str(error).lower():
-        return f"the GPU needs cuBLAS for CUDA 12 on the library path ({error})"
-    return str(error)
+        load_cublas()
+        self._load("cuda")
+        self.step_once(bool)  # A missing cuBLAS shows only at the first computation.
+        self.device = "cuda"

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from defscribe.errors import DefscribeError
 from defscribe.models.capacity import EDITOR, Capacity
+from defscribe.models.memory import release_freed_memory
 from defscribe.models.scheduler import Priority, Scheduler
 from defscribe.models.store import Build
 
@@ -43,6 +44,19 @@ class Runner:
     ) -> Future[T]:
         """Queue a job for a model that is built. Cancelling the future stops the job."""
         return self._scheduler.submit(lambda: self._load(build, device), work, priority)
+
+    def hasten(self, job: Future[Any], priority: Priority) -> None:
+        """Raise a job's priority."""
+        self._scheduler.hasten(job, priority)
+
+    def unload(self) -> Future[None]:
+        """Give the model's memory back once nothing else is queued. The next job loads it again."""
+
+        def free(_: object) -> None:
+            self.engine = None
+            release_freed_memory()
+
+        return self._scheduler.submit(None, free, Priority.AHEAD)
 
     def close(self) -> None:
         """Stop all jobs."""

@@ -14,9 +14,13 @@ from defscribe.errors import CancelledError
 
 
 class Interruptible(Protocol):
-    """An engine whose work raises `CancelledError` soon after `interrupt` is set."""
+    """An engine whose work raises `CancelledError` soon after `interrupt` is set.
+
+    While `unhurried` is set, it leaves most of the machine to others.
+    """
 
     interrupt: threading.Event
+    unhurried: threading.Event
 
 
 E = TypeVar("E", bound=Interruptible)
@@ -29,16 +33,18 @@ class Priority(IntEnum):
     ASKED = 0
     OFFERED = 1
     BULK = 2
+    AHEAD = 3
 
 
 @dataclass(order=True)
 class _Job:
     priority: Priority
     number: int
-    load: Callable[[], Any] = field(compare=False)
+    load: Callable[[], Any] | None = field(compare=False)
     work: Callable[[Any], Any] = field(compare=False)
     future: Future[Any] = field(compare=False, default_factory=Future)
     interrupt: threading.Event = field(compare=False, default_factory=threading.Event)
+    unhurried: threading.Event = field(compare=False, default_factory=threading.Event)
 
 
 class Scheduler(Generic[E]):
@@ -54,23 +60,33 @@ class Scheduler(Generic[E]):
         self._thread.start()
 
     def submit(
-        self, load: Callable[[], E], work: Callable[[E], T], priority: Priority
+        self, load: Callable[[], E] | None, work: Callable[[E], T], priority: Priority
     ) -> Future[T]:
         """Queue a job. Cancelling its future stops it, even while it runs.
 
         Args:
-            load: Returns the engine; called on the model's thread.
+            load: Returns the engine; called on the model's thread. None for a job that needs none.
             work: Does the job with that engine. It may be called again after an interruption.
             priority: How urgent the job is.
         """
         job = _Job(priority, next(self._numbers), load, work)
         job.future.add_done_callback(lambda _: job.interrupt.set())
+        if priority == Priority.AHEAD:
+            job.unhurried.set()
         with self._changed:
             heapq.heappush(self._waiting, job)
-            if self._running and priority < self._running.priority:
-                self._running.interrupt.set()
-            self._changed.notify()
+            self._give_way()
         return job.future
+
+    def hasten(self, future: Future[Any], priority: Priority) -> None:
+        """Raise a job's priority. If it is running, it goes on from where it is."""
+        with self._changed:
+            for job in filter(None, [self._running, *self._waiting]):
+                if job.future is future and priority < job.priority:
+                    job.priority = priority
+                    job.unhurried.clear()
+            heapq.heapify(self._waiting)
+            self._give_way()
 
     def close(self) -> None:
         """Cancel every job and wait for the thread to end."""
@@ -80,6 +96,13 @@ class Scheduler(Generic[E]):
                 job.future.cancel()
             self._changed.notify()
         self._thread.join()
+
+    def _give_way(self) -> None:
+        if self._running and any(
+            job.priority < self._running.priority and not job.future.done() for job in self._waiting
+        ):
+            self._running.interrupt.set()
+        self._changed.notify()
 
     def _serve(self) -> None:
         while job := self._next():
@@ -94,8 +117,10 @@ class Scheduler(Generic[E]):
                     job.future.set_exception(error)
 
     def _run(self, job: _Job) -> Any:
+        if not job.load:
+            return job.work(None)
         engine = job.load()
-        engine.interrupt = job.interrupt
+        engine.interrupt, engine.unhurried = job.interrupt, job.unhurried
         return job.work(engine)
 
     def _next(self) -> _Job | None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -38,14 +39,17 @@ class Build:
         self.folder = Path(str(model)) if self._is_users else cache_folder() / "models" / name
 
     def is_ready(self, thorough: bool = False) -> bool:
-        """Tell whether the build is there, current and whole: by sizes, or by checksums too."""
+        """Tell whether the build is there, current and whole.
+
+        Unless `thorough`, only a file that has changed since the build is read to tell.
+        """
         if self._is_users:
             return True
         try:
             manifest = json.loads((self.folder / _MANIFEST).read_bytes())
+            made = (self.folder / _MANIFEST).stat().st_mtime_ns
             return manifest["inputs"] == self._inputs() and all(
-                (self.folder / name).stat().st_size == size
-                and (not thorough or _checksum(self.folder / name) == checksum)
+                _is_whole(self.folder / name, size, checksum, None if thorough else made)
                 for name, (size, checksum) in manifest["files"].items()
             )
         except (OSError, ValueError, LookupError, TypeError):
@@ -71,6 +75,9 @@ class Build:
             files = {
                 path.name: (path.stat().st_size, _checksum(path)) for path in partial.iterdir()
             }
+            for name in files:  # After a power cut, a manifest must not vouch for empty blocks.
+                with (partial / name).open("r+b") as file:
+                    os.fsync(file.fileno())
             (partial / _MANIFEST).write_text(json.dumps({"inputs": inputs, "files": files}))
             self.discard()
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -86,6 +93,15 @@ class Build:
             return [BUILD_VERSION, self.model.revision, *checksums]
         paths = sorted(p for p in self.model.iterdir() if p.suffix in (".json", ".safetensors"))
         return [BUILD_VERSION, *([p.name, p.stat().st_size, p.stat().st_mtime_ns] for p in paths)]
+
+
+def _is_whole(path: Path, size: int, checksum: int, trusted_until: int | None) -> bool:
+    if (status := path.stat()).st_size != size:
+        return False
+    if trusted_until is None:
+        return _checksum(path) == checksum
+    modified = status.st_mtime_ns
+    return modified <= trusted_until or _known_checksum(path, modified) == checksum
 
 
 def _digest(path: Path) -> str:

@@ -5,22 +5,15 @@ core with another program, the rest stand still, and a docstring takes twenty ti
 would on a single thread.
 """
 
-import os
 import time
 
 import psutil
 from threadpoolctl import ThreadpoolController
 
-# Decoding is bound by memory, so further threads gain nothing.
-_MOST_THREADS = 8
+from defscribe.models.machine import most_threads
+
 # The system counts idle time in ticks of 10 ms or so.
 _WINDOW_SECONDS = 0.15
-
-
-def most_threads() -> int:
-    """Return the number of threads for a machine that has nothing else to do."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_THREADS
-    return min(psutil.cpu_count(logical=False) or 1, allowed, _MOST_THREADS)
 
 
 def threads_for(cores: float, most: int) -> int:
@@ -33,19 +26,21 @@ class Throttle:
 
     def __init__(self) -> None:
         self._openmp = ThreadpoolController().select(user_api="openmp")
-        self._most = most_threads()
+        self._most = self._free = self._used = most_threads()
         self.restart()
 
     def restart(self) -> None:
         """Begin to measure."""
         self._since, self._ours = time.monotonic(), _time_open_to_us()
 
-    def adjust(self) -> None:
+    def adjust(self, one_only: bool) -> None:
         """Set the number of threads. OpenMP keeps it by thread, so call this on the model's."""
         if (seconds := time.monotonic() - self._since) >= _WINDOW_SECONDS:
-            cores = (_time_open_to_us() - self._ours) / seconds
-            self._openmp.limit(limits=threads_for(cores, self._most))
+            self._free = threads_for((_time_open_to_us() - self._ours) / seconds, self._most)
             self.restart()
+        if self._used != (wanted := 1 if one_only else self._free):
+            self._openmp.limit(limits=wanted)
+            self._used = wanted
 
 
 def _time_open_to_us() -> float:

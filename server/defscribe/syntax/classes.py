@@ -9,15 +9,9 @@ from defscribe.syntax.fragment import NESTED_SCOPES, parts, text_of, walk
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs"})
 
 
-def initializer_of(owner: Definition) -> Definition | None:
-    """Return a class's own `__init__`."""
-    own = [each for each in owner.children if each.name == "__init__" and not each.is_class]
-    return own[-1] if own else None
-
-
 def class_facts(owner: Definition, with_initializer: bool) -> Facts:
     """Read a class's public attributes, and if asked, what its `__init__` takes and raises."""
-    initializer = initializer_of(owner)
+    initializer = owner.initializer
     attributes = {each.name: each for each in _fields(owner)}
     made = facts_of(initializer) if initializer else Facts()
     if initializer and initializer.tree:

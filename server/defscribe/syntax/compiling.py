@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from functools import lru_cache
 
 _REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -15,6 +16,7 @@ def parse_python(text: str) -> ast.Module | None:
         return None
 
 
+@lru_cache(maxsize=2)
 def compiles(text: str) -> bool:
     """Tell whether a text compiles, which also rules out such things as a stray `await`."""
     try:

@@ -100,6 +100,12 @@ class Definition:
         """The class of which this is a member."""
         return self.parent if self.parent and self.parent.is_class else None
 
+    @cached_property
+    def initializer(self) -> "Definition | None":
+        """A class's own `__init__`."""
+        own = [each for each in self.children if each.name == "__init__" and not each.is_class]
+        return own[-1] if own else None
+
     def lineage(self) -> Iterator["Definition"]:
         """Yield this definition, then each one around it, from the inside out."""
         scope: Definition | None = self

@@ -5,6 +5,7 @@ import re
 import tokenize
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from defscribe.errors import DefscribeError
@@ -13,7 +14,7 @@ from defscribe.syntax.statements import Statement, split_statements
 from defscribe.syntax.text import LINE_END, Source
 
 MAX_CHARACTERS = 5_000_000
-MAX_NESTING = 100
+MAX_NESTING = 100  # Python's own limit.
 
 _HEADER = re.compile(r"(?:(?:async[\s\\]+)?def|(class))[\s\\]+([^\s\\(\[:#]+)[\s\\]*[(\[:]")
 
@@ -41,21 +42,29 @@ class Module(Source):
         found: list[Definition] = []
         around: list[Definition] = []
         decorators: list[Statement] = []
+        depths = [-1]
         for statement in self.statements:
-            while around and statement.depth <= around[-1].header.depth:
+            depth = statement.depth
+            while depths[-1] >= depth:
+                depths.pop()
+            if len(depths) > MAX_NESTING:
+                raise DefscribeError(f"blocks are nested more than {MAX_NESTING} deep")
+            depths.append(depth)
+            while around and depth <= around[-1].header.depth:
                 around.pop()
             for definition in around:
                 definition.body.append(statement)
             if header := _HEADER.match(self.text, statement.start, statement.end):
-                if len(around) >= MAX_NESTING:
-                    raise DefscribeError(f"definitions are nested more than {MAX_NESTING} deep")
                 parent = around[-1] if around else None
                 name, start, is_class = header[2], header.start(2), bool(header[1])
                 found.append(Definition(self, name, start, is_class, statement, decorators, parent))
                 around.append(found[-1])
                 if parent:
                     parent.children.append(found[-1])
-            decorators = [*decorators, statement] if self.text[statement.start] == "@" else []
+            if self.text[statement.start] == "@":
+                decorators.append(statement)
+            else:
+                decorators = []
         return found
 
     @property
@@ -69,21 +78,26 @@ class Module(Source):
         return [definition for definition in self.definitions if not definition.is_class]
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Definition]]:
-        by_name = defaultdict(list)
-        for definition in self.definitions:
-            by_name[definition.qualified_name].append(definition)
-        return by_name
+    def _namesakes(self) -> dict[str, list[Definition]]:
+        return _by_name(self.definitions)
 
     def namesakes(self, qualified_name: str) -> list[Definition]:
         """Return all the definitions of one name, such as overloads or a property's accessors."""
-        return self._by_name.get(qualified_name, [])
+        return self._namesakes.get(qualified_name, [])
+
+    @cached_property
+    def _overloads(self) -> dict[str, list[Definition]]:
+        return _by_name(each for each in self.definitions if "overload" in each.decorator_names)
+
+    def overloads(self, qualified_name: str) -> list[Definition]:
+        """Return the definitions of one name that are marked as overloads."""
+        return self._overloads.get(qualified_name, [])
 
     def named(self, qualified_name: str) -> Definition | None:
         """Return the definition of a name; of several, the implementation or the getter."""
         namesakes = self.namesakes(qualified_name)
-        main = [each for each in namesakes if not each.decorator_names & SECONDARY]
-        return (main or namesakes)[-1] if namesakes else None
+        main = (each for each in reversed(namesakes) if not each.decorator_names & SECONDARY)
+        return next(main, namesakes[-1]) if namesakes else None
 
     def statement_at(self, offset: int) -> Statement | None:
         """Return the logical line that holds an offset."""
@@ -147,6 +161,13 @@ class Module(Source):
         except (SyntaxError, UnicodeError):
             return False
         return True
+
+
+def _by_name(definitions: Iterable[Definition]) -> dict[str, list[Definition]]:
+    by_name = defaultdict(list)
+    for definition in definitions:
+        by_name[definition.qualified_name].append(definition)
+    return by_name
 
 
 # Decorators of a definition whose name, and docstring, belong to another one.

@@ -54,12 +54,15 @@ def _without_traceback(value: Node) -> Node:
 
 
 def _class_of(value: Node) -> list[str]:
-    value = unwrap(value)
-    if value.type == "conditional_expression":
-        return [name for branch in parts(value)[::2] for name in _class_of(branch)]
-    name = text_of(value.child_by_field_name("function") or value)
-    is_name = value.type in ("call", "identifier", "attribute") and name != "NotImplemented"
-    return [name] if is_name and _CLASS.fullmatch(name) else []
+    names, pending = [], [value]
+    while pending:
+        if (value := unwrap(pending.pop())).type == "conditional_expression":
+            pending += parts(value)[::-2]
+            continue
+        name = text_of(value.child_by_field_name("function") or value)
+        is_name = value.type in ("call", "identifier", "attribute") and name != "NotImplemented"
+        names += [name] if is_name and _CLASS.fullmatch(name) else []
+    return names
 
 
 def _handled_by(handler: Node) -> tuple[list[str], str]:

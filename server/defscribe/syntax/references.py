@@ -21,6 +21,7 @@ from defscribe.syntax.scopes import (
 # An annotation `a.Name`, or a value `a.Name(...)`.
 _INSTANCE = re.compile(r"([\w.]+)(?:\([^()]*(?:\([^()]*\)[^()]*)*\)| \| None)?\Z")
 
+_MOST_NAMESAKES = 200
 # A definition in this file, or else the dotted names that it may have in other files.
 Meaning = Definition | list[str]
 
@@ -72,15 +73,14 @@ def member_of(
 
 def inherits_docstring(module: Module, function: Definition) -> bool:
     """Tell whether an overload, accessor or overridden method in this file has a docstring."""
-    owners = bases_of(module, function.owner)[0] if function.owner else []
-    names = [function.qualified_name]
-    if function.name != "__init__" and not function.is_class:
-        names += [f"{owner.qualified_name}.{function.name}" for owner in owners]
-    kin = [each for name in names for each in module.namesakes(name)]
-    is_group = any(each.decorator_names for each in module.namesakes(function.qualified_name))
-    return any(
-        each.is_documented and (is_group or each.parent is not function.parent) for each in kin
-    )
+    own = module.namesakes(function.qualified_name)[:_MOST_NAMESAKES]
+    if any(each.decorator_names for each in own) and any(each.is_documented for each in own):
+        return True
+    if not function.owner or function.is_class or function.name == "__init__":
+        return False
+    ancestors = bases_of(module, function.owner)[0][1:]
+    kin = (module.namesakes(f"{each.qualified_name}.{function.name}") for each in ancestors)
+    return any(each.is_documented for some in kin for each in some[:_MOST_NAMESAKES])
 
 
 def inherited(module: Module, owner: Definition, names: list[str], skip: int = 0) -> Meaning:

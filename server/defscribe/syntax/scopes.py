@@ -22,6 +22,7 @@ _COMPREHENSIONS = {
     "dictionary_comprehension",
     "generator_expression",
 }
+_MOST_ANCESTORS = 50
 _TARGET_FIELDS = {
     "assignment": "left",
     "augmented_assignment": "left",
@@ -135,7 +136,7 @@ def bases_of(module: Module, owner: Definition) -> tuple[list[Definition], list[
             name = text_of(base).partition("[")[0]
             ancestor = module.named(name)
             if ancestor and ancestor.is_class and ancestor is not each:
-                found += [ancestor] if ancestor not in found else []
+                found += [ancestor] * (ancestor not in found and len(found) < _MOST_ANCESTORS)
             elif name not in ("object", "ABC", "abc.ABC", "Generic"):
                 foreign.append(name)
     return found, foreign
@@ -152,11 +153,9 @@ def _joined(package: str, name: str) -> str:
 
 
 def _target_names(target: Node | None) -> list[str]:
-    if target is None or target.type in ("attribute", "subscript"):
-        return []
-    if target.type == "identifier":
-        return [text_of(target)]
-    return [name for part in parts(target) for name in _target_names(part)]
+    members = ("attribute", "subscript")
+    nodes = [target, *walk(target, skip=members)] if target and target.type not in members else []
+    return [text_of(node) for node in nodes if node.type == "identifier"]
 
 
 def _imported(statement: Node) -> Bindings:
