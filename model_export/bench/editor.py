@@ -66,6 +66,10 @@ class Editor:
         """Send a request and wait for its result."""
         return await asyncio.wait_for(self.send(method, params)[1], 600)
 
+    def configure(self, **settings: object) -> None:
+        """Change some settings."""
+        self.notify("workspace/didChangeConfiguration", {"settings": settings})
+
     def open(self, uri: str, text: str) -> None:
         """Open a document."""
         self.texts[uri], self._versions[uri] = text, 1
@@ -106,11 +110,9 @@ class Editor:
 
     def position(self, uri: str, offset: int) -> Json:
         """Return the position of an offset."""
-        lines = re.split(r"\r\n|\r|\n", self.texts[uri][:offset])
-        return {
-            "line": len(lines) - 1,
-            "character": len(lines[-1].encode(self._codec)) // self._unit,
-        }
+        above = self.texts[uri][:offset].replace("\r\n", "\n").replace("\r", "\n")
+        line = above[above.rfind("\n") + 1 :].encode(self._codec)
+        return {"line": above.count("\n"), "character": len(line) // self._unit}
 
     def at(self, uri: str, offset: int) -> Json:
         """Return the parameters of a request about one place."""
@@ -129,6 +131,12 @@ class Editor:
         """Pick the code action of a kind and run its command."""
         [action] = [a for a in await self.actions(uri, position, [kind]) if a["kind"] == kind]
         return await self.request("workspace/executeCommand", action["command"])
+
+    async def ghost_text(self, uri: str, offset: int) -> str:
+        """Return the inline completion that typing up to an offset brings, or ""."""
+        params = self.at(uri, offset) | {"context": {"triggerKind": 2}}
+        items = (await self.request("textDocument/inlineCompletion", params))["items"]
+        return str(items[0]["insertText"]) if items else ""
 
     def sent(self, method: str) -> list[Any]:
         """Return the parameters of each message of one method that the server sent."""

@@ -1,6 +1,7 @@
 """Real functions to time, each in its own file with its docstring taken out."""
 
 import random
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import decode_source
@@ -34,6 +35,15 @@ def without_docstrings(module: Module, definitions: Iterable[Definition]) -> Mod
             )
             edits.append(Edit(start, each.body[0].end, "pass" * is_all))
     return Module(module.edited(edits))
+
+
+def stub_of(sample: Sample) -> Module:
+    """Return a function's file up to that function, which has its docstring and no body."""
+    function = sample.function
+    indent = sample.module.body_indent(function)
+    told = textwrap.indent(sample.docstring.replace("\\", "").replace('"""', ""), indent)
+    stub = f'\n{indent}"""\n{told}\n{indent}"""\n{indent}pass\n'
+    return Module(sample.module.text[: function.header.end] + stub)
 
 
 def sample_functions(

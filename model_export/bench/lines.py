@@ -2,14 +2,13 @@
 
 import asyncio
 import random
-import shutil
-import tempfile
 import time
 from itertools import groupby
 from pathlib import Path
 
 from model_export.bench.editor import Editor, start_editor
 from model_export.bench.timing import percentile, time_command
+from model_export.bench.workspace import copied
 from model_export.lines.cursors import Place, name_places, sample_places
 from model_export.lines.evaluate import FILES_A_PACKAGE, quality, source_files
 
@@ -24,9 +23,9 @@ async def bench_lines(packages: list[Path], each: int, seed: int) -> None:
     largest = max(packages, key=lambda package: sum(map(len, source_files(package).values())))
     for package in packages:
         files = source_files(package)
-        with tempfile.TemporaryDirectory() as scratch:
-            root = Path(shutil.copytree(package, Path(scratch, "root"))).resolve()
-            async with start_editor(root, environment={"DEFSCRIBE_CACHE": scratch}) as editor:
+        with copied([package]) as workspace:
+            root = workspace / package.name
+            async with start_editor(root, {"prefetch": False}) as editor:
                 places = sample_places(files, FILES_A_PACKAGE, each, seed)
                 for path, some in groupby(places, lambda place: place.path):
                     results += await _unseen(editor, root / path, list(some))
@@ -43,7 +42,7 @@ async def _unseen(editor: Editor, path: Path, places: list[Place]) -> list[tuple
     await asyncio.sleep(_SETTLING_SECONDS)
     for place in places:
         editor.replace(uri, 0, len(editor.texts[uri]), place.text[: place.offset])
-        results.append((place, await _suggestion(editor, editor.at(uri, place.offset))))
+        results.append((place, await editor.ghost_text(uri, place.offset)))
     editor.close(uri)
     path.write_bytes(saved)
     await _report(editor, uri, 1)
@@ -53,11 +52,6 @@ async def _unseen(editor: Editor, path: Path, places: list[Place]) -> list[tuple
 async def _report(editor: Editor, uri: str, change: int) -> None:
     editor.notify("workspace/didChangeWatchedFiles", {"changes": [{"uri": uri, "type": change}]})
     await editor.request("defscribe/search", {"query": ""})  # Waits for the index.
-
-
-async def _suggestion(editor: Editor, at: object) -> str:
-    items = (await editor.request("textDocument/inlineCompletion", at))["items"]
-    return str(items[0]["insertText"]) if items else ""
 
 
 async def _time_typing(editor: Editor, root: Path, source: str, seed: int) -> None:
@@ -72,7 +66,7 @@ async def _time_typing(editor: Editor, root: Path, source: str, seed: int) -> No
         editor.replace(uri, place.offset, place.offset + len(place.rest), "")
         for count, character in enumerate(place.rest[:12]):
             at, start = editor.at(uri, place.offset + count), time.perf_counter()
-            await _suggestion(editor, at)
+            await editor.ghost_text(uri, place.offset + count)
             times["a keystroke" if count else "after a jump"].append(time.perf_counter() - start)
             if count == 2:
                 start = time.perf_counter()

@@ -9,8 +9,6 @@ import time
 from pathlib import Path
 from unittest import mock
 
-import psutil
-
 from defscribe.index.texts import first_paragraph
 from model_export.bench.editor import Editor, start_editor
 from model_export.bench.timing import peak_megabytes, percentile, time_command
@@ -69,7 +67,7 @@ async def _measure(root: Path, queries: list[str]) -> None:
                 await asyncio.sleep(0.005)
             times.append(1000 * (time.perf_counter() - start))
         print(f"a save until it is found: {percentile(times, 50):.0f} ms, most {max(times):.0f} ms")
-        print(f"server's peak memory: {peak_megabytes(psutil.Process(editor.process.pid))} MB")
+        print(f"server's peak memory: {peak_megabytes(editor.process.pid)} MB")
 
 
 async def _search(editor: Editor, query: str) -> list[str]:

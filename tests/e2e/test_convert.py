@@ -21,7 +21,9 @@ IDS = [list(range(1000, 1900, 15))]
 
 
 def logits(folder):
-    return np.array(ctranslate2.Generator(str(folder)).forward_batch(IDS))[0]
+    # On a CPU without VNNI, int8 products of random weights saturate; a real model's seldom do.
+    model = ctranslate2.Generator(str(folder), compute_type="float32")
+    return np.array(model.forward_batch(IDS))[0]
 
 
 @pytest.mark.parametrize(

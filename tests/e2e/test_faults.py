@@ -16,7 +16,7 @@ from support import AREA, COMMAND, TOP, defscribe, messages, until, write_files
 pytestmark = pytest.mark.usefixtures("model_folder")
 
 GOOGLE = 'def f(a):\n    """Do it.\n\n    Args:\n        a: One.\n    """\n'
-CONVERT = ["doc", "--update", "--style", "numpy", "--write", "m.py"]
+CONVERT = ["doc", "--update", "--style", "numpy", "--write", "m.py::f"]
 MANY = {f"m{n}.py": "".join(f"def f{n}_{k}(): pass\n" for k in range(100)) for n in range(20)}
 
 

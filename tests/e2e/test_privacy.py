@@ -32,7 +32,7 @@ async def test_a_repository_stays_data(start, tmp_path, tmp_path_factory, uri, c
     text = f"{AREA}def {SECRET}(radius):\n    '\\d'\nimport helper\nhelper.assist()\n{SECRET}("
     editor.open(uri, text)
     assert await editor.request("textDocument/hover", editor.at(uri, text.index("assist")))
-    await editor.request("textDocument/inlineCompletion", editor.at(uri, len(text)))
+    await editor.ghost_text(uri, len(text))
     assert await editor.request("defscribe/search", {"query": SECRET})
     await editor.act(uri, {"line": 2, "character": 0}, "refactor.rewrite.body")
     assert await editor.act(uri, TOP, "refactor.rewrite.docstring")

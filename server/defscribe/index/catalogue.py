@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial, wraps
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
@@ -20,7 +21,7 @@ from defscribe.index.ranking import (
     second_pass,
     third_pass,
 )
-from defscribe.index.store import Store
+from defscribe.index.store import Encodings, Store
 from defscribe.index.texts import SearchText, query_words
 from defscribe.index.unif import Unif
 from defscribe.syntax.module import Module
@@ -139,8 +140,11 @@ class Catalogue:
             for path, stamp in new.items()
             if old.get(path) != stamp
         ]
+        known: Encodings = {}
+        for path, folder in product(new.keys() - old.keys(), self.folders):
+            known |= folder.store.encodings_in(path)
         if files or old.keys() - new.keys():
-            self._unsaved.put(files, old.keys() - new.keys())
+            self._unsaved.put(files, old.keys() - new.keys(), known)
 
     @mending
     def search(self, query: str, limit: int, encode: int = 0, mix: Mix | None = None) -> list[Hit]:

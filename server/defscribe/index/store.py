@@ -36,6 +36,8 @@ FROM definitions d JOIN words w ON w.rowid = d.id
 """
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
+Encodings = dict[SearchText, bytes | None]
+
 
 @dataclass(frozen=True)
 class IndexedFile:
@@ -115,14 +117,26 @@ class Store:
         )
         return Counter(dict(self._database.execute(query)))
 
-    def put(self, files: Iterable[IndexedFile], removed: Iterable[str] = ()) -> None:
+    def encodings_in(self, path: str) -> Encodings:
+        """Return the encoder's vector, or None, for the text of each of a file's entries."""
+        entries = self._entries("path = ?", path)
+        encodings = self.encodings(list(entries))
+        return {entry.text: encodings.get(number) for number, entry in entries.items()}
+
+    def put(
+        self,
+        files: Iterable[IndexedFile],
+        removed: Iterable[str] = (),
+        known: Encodings | None = None,
+    ) -> None:
         """Replace some files' entries and remove others', all at once.
 
-        A definition whose text is unchanged keeps its encoding, even if its file was renamed.
+        A definition whose text is unchanged keeps its encoding, even if its file was renamed,
+        or else takes the one that is `known` for it.
         """
         files = list(files)
         with self._writing():
-            known: dict[SearchText, bytes | None] = {}
+            known = dict(known or {})
             for path in [*removed, *(file.path for file in files)]:
                 known |= self._remove(path)
             for file in files:
@@ -191,16 +205,17 @@ class Store:
         words = (number, text.name, text.summary, text.terms)
         run("INSERT INTO words (rowid, name, summary, terms) VALUES (?, ?, ?, ?)", words)
 
-    def _remove(self, path: str) -> dict[SearchText, bytes | None]:
+    def _remove(self, path: str) -> Encodings:
         if not self._database.execute("DELETE FROM files WHERE path = ?", (path,)).rowcount:
             return {}
         self._database.execute("DELETE FROM sources WHERE path = ?", (path,))
-        entries = self._entries("path = ?", path)
-        encodings, ids = self.encodings(list(entries)), json.dumps(list(entries))
+        known, ids = self.encodings_in(path), self.ids_in([path])
         for table in ("definitions", "unif", "encodings", "words"):
-            self._database.execute(f"DELETE FROM {table} WHERE rowid {_IN_LIST}", (ids,))
-        self._removed += entries
-        return {entry.text: encodings.get(number) for number, entry in entries.items()}
+            self._database.execute(
+                f"DELETE FROM {table} WHERE rowid {_IN_LIST}", (json.dumps(ids),)
+            )
+        self._removed += ids
+        return known
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

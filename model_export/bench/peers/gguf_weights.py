@@ -1,8 +1,7 @@
-"""The peer: llama.cpp on the same weights, asked for a docstring and left to write all of it."""
+"""A SmolLM2 checkpoint in the format of llama.cpp."""
 
 import ctypes
 import json
-import os
 from pathlib import Path
 
 import gguf
@@ -10,35 +9,11 @@ import llama_cpp
 import numpy as np
 
 from defscribe.models.convert import Checkpoint, rotary_base
-from defscribe.syntax.definitions import Definition
 
 QUANTISATIONS = {
     "Q8_0": llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0,
     "Q4_0": llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_0,
 }
-_REQUEST = "Write a short Google-style docstring for this Python function.\n\n```python\n{}\n```"
-
-
-class LlamaPeer:
-    """llama.cpp with every core, greedy, and with the prefix that prompts share kept cached."""
-
-    def __init__(self, weights: Path) -> None:
-        threads = os.cpu_count()
-        self._llama = llama_cpp.Llama(
-            str(weights), n_ctx=2048, n_threads=threads, n_threads_batch=threads, verbose=False
-        )
-
-    def docstring(self, function: Definition) -> str:
-        """Return the text that the model writes between a function's triple quotes."""
-        request = _REQUEST.format(function.excerpt(function.start, function.end))
-        header = function.excerpt(function.header.start, function.colon)
-        prompt = (
-            f"<|im_start|>user\n{request}<|im_end|>\n"
-            f'<|im_start|>assistant\n```python\n{header}\n    """'
-        )
-        result = self._llama.create_completion(prompt, max_tokens=256, temperature=0, stop=['"""'])
-        assert isinstance(result, dict)
-        return str(result["choices"][0]["text"])
 
 
 def quantised_weights(source: Path, folder: Path, quantisation: str) -> Path:
