@@ -79,7 +79,7 @@ def _time_commands(root: Path, sample: Sample, large: Path) -> None:
     middle = decode_source(large.read_bytes()).count("\n") // 2
     time_command(root, "--help")
     time_command(root, "doc", f"{sample.path}::{sample.function.qualified_name}", label="doc, one")
-    time_command(root, "body", str(stub), label="body, one")
+    time_command(root, "body", f"{stub}::{sample.function.qualified_name}", label="body, one")
     time_command(root, "doc", "--check", str(sample.path), label="doc --check, a file")
     time_command(root, "doc", "--check", ".", label="doc --check, everything")
     time_command(root, "search", sample.docstring[:60])

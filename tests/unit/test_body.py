@@ -148,6 +148,12 @@ def test_samples_follow_a_dropped_body_and_the_best_is_taken(scripted):
     assert write_body(*last_function("def f(a): ..."), model).code == "return a + 1"
 
 
+def test_a_candidate_is_given_up_at_the_first_line_with_an_unknown_name(scripted):
+    write_body(*last_function("def f(a): ..."), model := scripted("\n    return a\nend"))
+    texts = ["\n    b = a\n   ", "\n    if a:\n   ", "\n    b = nowhere", "\n    b = nowhere\n   "]
+    assert [model.requests[0].is_done(0, text) for text in texts] == [False, False, False, True]
+
+
 def test_when_no_candidate_is_left_the_reasons_are_given(scripted):
     model = scripted(
         "\n    pass\n", "\n    return b\n", Completion("\n    return a", finished=False)

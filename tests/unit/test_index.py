@@ -127,6 +127,21 @@ def test_the_neighbour_and_the_projects_style(catalogue):
     assert catalogue.habits() == {"numpy": 1}
 
 
+def test_what_the_project_agrees_on_needs_no_model(scripted):
+    told = '    """Get the {0}.\n\n    :param key: The key of an issue.\n    :param to: Its {0}.\n    """\n'
+    code = "def issue_{0}(key, to):\n" + told + "    return fetch(key, to)\n"
+    with closing(Catalogue([])) as catalogue:
+        catalogue.overlay({"m.py": code.format("votes") + code.format("links")})
+        module, function = last_function(code.replace(told, "").format("notes"))
+        neighbour = docstring_neighbour(catalogue, "new.py", function)
+    docstring = describe(module, function, model := scripted(), neighbour)
+    assert [entry.text for entry in docstring[1:3]] == [
+        "The key of an issue.",
+        "The thing number 1.",
+    ]
+    assert len(model.requests[0].rows) == len(docstring) - 1
+
+
 def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
     model = scripted(" Open the door.\n", " Close the door.\n")
     neighbour = Neighbour("open_door", "Open the door.")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from defscribe.errors import UnusableOutputError
-from defscribe.features.candidates import Candidate, UnfitError, check_candidate
+from defscribe.features.candidates import Candidate, UnfitError, UnknownNameError, check_candidate
 from defscribe.features.verify import edited_function
 from defscribe.models.body_prompt import body_in, body_request, is_looping
 from defscribe.models.decoding import Decoder
@@ -18,6 +18,9 @@ from defscribe.syntax.text import Edit, reindent
 
 # How many bodies each round samples; the first round is greedy.
 _ROUNDS = (0, 3, 3)
+_ENDLESS = "did not come to an end"
+# Each of those took as long as a body may, and the next would likely do the same.
+_MOST_ENDLESS = 4
 _COMMENTS_BELOW = r"(?:\s*[\r\n]{}[ \t]+#[^\r\n]*)*"
 
 
@@ -80,15 +83,25 @@ def candidate_rounds(
     elsewhere: Mapping[str, str] | None,
 ) -> Iterator[dict[Candidate, float]]:
     """Yield each round's fit candidates with their scores, and count why others were dropped."""
+
+    def is_hopeless(lines: str) -> bool:
+        try:
+            check_candidate(module, function, lines, elsewhere)
+        except UnfitError as error:
+            return isinstance(error, UnknownNameError)
+        return False
+
     for samples in rounds:
+        if reasons[_ENDLESS] >= _MOST_ENDLESS:
+            return
         shown, fit = None if samples else neighbour, {}
         for written in decoder.decode(
-            body_request(module, function, decoder.tokenizer, samples, shown)
+            body_request(module, function, decoder.tokenizer, samples, shown, is_hopeless)
         ):
             code = body_in(function, written.text + "\nend") if written.finished else None
             try:
                 if code is None or is_looping(written.text):
-                    raise UnfitError("did not come to an end")
+                    raise UnfitError(_ENDLESS)
                 fit[check_candidate(module, function, code, elsewhere)] = written.score
             except UnfitError as error:
                 reasons[error.reason] += 1

@@ -24,6 +24,10 @@ class UnfitError(UnusableOutputError):
         self.reason = reason
 
 
+class UnknownNameError(UnfitError):
+    """A candidate uses something that does not exist, which no further line of it would mend."""
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A body that passed the checks.
@@ -77,7 +81,7 @@ def check_candidate(
             uses = {path for path in paths if path.partition(".")[0] == name}
             found = None if _is_assigned(name, tree) else imports_for(name, uses)
             if not found:
-                raise UnfitError(f"used the undefined name `{name}`")
+                raise UnknownNameError(f"used the undefined name `{name}`")
             imports |= found
         else:
             doubts += 1
@@ -134,14 +138,14 @@ def _check_imports(tree: ast.Module, paths: set[str], bindings: Mapping[str, str
             is_from = isinstance(node, ast.ImportFrom)
             path = f"{getattr(node, 'module', '')}.{alias.name}" if is_from else alias.name
             if path.partition(".")[0] not in packages and not module_providing(path):
-                raise UnfitError(f"imported `{path}`, which this file does not use")
+                raise UnknownNameError(f"imported `{path}`, which this file does not use")
             if "." not in alias.name or alias.asname:
                 imported[alias.asname or alias.name] = path
     for path in paths:
         name, dot, rest = path.partition(".")
         full = imported.get(name, "") + dot + rest
         if rest and is_standard(full) and not module_providing(full):
-            raise UnfitError(f"used `{full}`, which does not exist")
+            raise UnknownNameError(f"used `{full}`, which does not exist")
 
 
 def _check_members(module: Module, function: Definition, tree: ast.Module) -> None:
@@ -163,4 +167,4 @@ def _check_members(module: Module, function: Definition, tree: ast.Module) -> No
     known |= {n.attr for n in members if isinstance(n.ctx, ast.Store) and id(n) not in changed}
     for node in members:
         if node.attr not in known and not node.attr.endswith("__"):
-            raise UnfitError(f"used `{receiver}.{node.attr}`, which the class does not have")
+            raise UnknownNameError(f"used `{receiver}.{node.attr}`, which the class does not have")

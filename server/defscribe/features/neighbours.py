@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 FindNeighbour = Callable[["Catalogue", str, Definition], Neighbour | None]
 
 _LOOKED_AT = 40
+_LONGEST_SENTENCE = 160
 _LEAST_LIKENESS = 0.14
 _NEAR_LIKENESS = 0.3
 _TOKEN = re.compile(r"\w+|\S")
@@ -54,19 +55,26 @@ def docstring_neighbour(catalogue: Catalogue, path: str, function: Definition) -
     if not near:
         return None
     slots = [slot for slot in outline(facts_of(function)) if slot.part == Part.PARAMETERS]
-    told: dict[str, str] = {}
+    told: dict[str, list[str]] = {slot.name: [] for slot in slots}
     for entry in near[-5:]:
         if style := style_of(entry.docstring):
             sections = sections_of(entry.docstring.split("\n"), style)
-            items = {slot.name: find_item(sections, slot) for slot in slots}
-            told |= {
-                name: _sentence(item.text) for name, item in items.items() if item and item.text
-            }
-    parameters = tuple((slot.name, told[slot.name]) for slot in slots if slot.name in told)
+            for slot in slots:
+                if (item := find_item(sections, slot)) and item.text:
+                    told[slot.name].append(_sentence(item.text))
+    # What several say, and none contradicts, is the project's convention.
+    agreed = {
+        name: said[0]
+        for name, said in told.items()
+        if len(said) > len({*said}) == 1 and len(said[0]) <= _LONGEST_SENTENCE
+    }
+    parameters = tuple((n, said[-1]) for n, said in told.items() if said and n not in agreed)
     best, *rest = (_summarised(entry, function) for entry in reversed(near[-5:]))
     runner_up = next((each for each in rest if each.summary != best.summary), None)
     is_near = likeness[near[-1]] >= _NEAR_LIKENESS
-    return replace(best, parameters=parameters, runner_up=runner_up, is_near=is_near)
+    return replace(
+        best, parameters=parameters, runner_up=runner_up, is_near=is_near, agreed=(*agreed.items(),)
+    )
 
 
 def body_neighbour(catalogue: Catalogue, path: str, function: Definition) -> Neighbour | None:
@@ -115,4 +123,4 @@ def _overlap(some: Iterable[Hashable], others: Iterable[Hashable]) -> float:
 
 
 def _sentence(text: str) -> str:
-    return (first_sentence(" ".join(text.split()) + "\n\n") or "")[:160] + "."
+    return (first_sentence(" ".join(text.split()) + "\n\n") or "")[:_LONGEST_SENTENCE] + "."

@@ -19,6 +19,8 @@ _ATTEMPTS = [(0.0, False), (0.0, True), (0.6, False), (0.8, False), (0.8, True)]
 # A tuned model has never seen those further words, and does better without them.
 _TUNED_ATTEMPTS = [(0.0, False), (0.4, False), (0.7, False), (0.7, True), (0.9, False)]
 _ROWS_TO_SAMPLE = 4
+# These mark no name, as "first" does, and nearly any sentence has one.
+_LINKING_WORDS = {"a", "an", "and", "as", "by", "for", "if", "is", "of", "or", "the", "with"}
 
 
 def describe(
@@ -44,7 +46,7 @@ def fill(
         raise UnusableOutputError(
             f"the docstring of `{function.name}` would have more than {MAX_ENTRIES} entries"
         )
-    texts: dict[Entry, str] = {}
+    texts = _agreed(module, function, slots, neighbour) if neighbour else {}
     repeats: dict[Entry, str] = {}
     is_tuned = decoder.tokenizer.is_tuned
     neighbour = neighbour if neighbour and (neighbour.is_near or is_tuned) else None
@@ -73,6 +75,19 @@ def fill(
     return tuple(replace(slot, text=texts[slot]) for slot in slots)
 
 
+def _agreed(
+    module: Module, function: Definition, slots: Docstring, neighbour: Neighbour
+) -> dict[Entry, str]:
+    """Return the slots for which the project has its own words, so that the model is not needed."""
+    told = dict(neighbour.agreed)
+    return {
+        slot: text
+        for slot in slots
+        if slot.part == Part.PARAMETERS and slot.name in told
+        if (text := sentence_for(slot, told[slot.name], function.code)) and module.can_hold(text)
+    }
+
+
 def _sentence(
     function: Definition, slot: Entry, lead: str, written: Completion, neighbour: Neighbour | None
 ) -> str | None:
@@ -93,7 +108,7 @@ def is_borrowed(function: Definition, slot: Entry, text: str, neighbour: Neighbo
         set(words(each)) for each in (function.name, neighbour.name, text, neighbour.summary)
     )
     is_copy = slot.part == Part.SUMMARY and said <= told
-    seen = set(words(f"{function.code} {function.qualified_name}"))
+    seen = set(words(f"{function.code} {function.qualified_name}")) | _LINKING_WORDS
     if own == theirs:
         # A method of the same name may deserve the same words, unless they name its own class.
         return is_copy and bool((set(words(neighbour.owner)) - seen) & said)

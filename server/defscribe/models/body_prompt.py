@@ -1,6 +1,7 @@
 """The prompt for a body: the imports, the class, and the stub as the start of the reply."""
 
 import re
+from collections.abc import Callable
 
 from defscribe.models.decoding import Request
 from defscribe.models.excerpts import excerpt, in_class
@@ -12,6 +13,8 @@ from defscribe.syntax.module import Module
 from defscribe.syntax.scopes import IMPORT, attributes_of, module_bindings, top_level
 
 _BODY_TOKENS = 320
+# A sample that runs this long is nearly never right.
+_SAMPLE_TOKENS = 200
 _DOCSTRING_TOKENS = 330
 _CONTEXT_TOKENS = 100
 
@@ -22,8 +25,19 @@ def body_request(
     tokenizer: ChatTokenizer,
     samples: int = 0,
     neighbour: Neighbour | None = None,
+    is_hopeless: Callable[[str], bool] = lambda lines: False,
 ) -> Request:
-    """Return the request for one greedy body, or for a number of sampled ones."""
+    """Return the request for one greedy body, or for a number of sampled ones.
+
+    A row is given up as soon as `is_hopeless` says so of its whole lines.
+    """
+
+    def is_done(_: int, text: str) -> bool:
+        if body_in(function, text) is not None or is_looping(text):
+            return True
+        ends_line = text.rstrip(" ").endswith("\n")
+        return ends_line and is_hopeless(body_in(function, text + "\nend") or "")
+
     owner = function.owner
     members = [_stub(function, tokenizer)]
     if owner:
@@ -44,8 +58,8 @@ def body_request(
     return Request(
         prompt,
         [[last]] * max(samples, 1),
-        lambda _, text: body_in(function, text) is not None or is_looping(text),
-        _BODY_TOKENS,
+        is_done,
+        _SAMPLE_TOKENS if samples else _BODY_TOKENS,
         temperature=0.7 if samples else 0,
         scored=True,
     )

@@ -21,7 +21,8 @@ _MODULE_REQUEST = (
 )
 _REPLY = "```python\n"
 _SLOT_TOKENS = 36
-_MOST_CODE_TOKENS = 280
+_MOST_CODE_TOKENS = 150
+_OUTLINE_TOKENS = 280
 _LONGEST_DRAFT = 400
 
 
@@ -97,7 +98,7 @@ def module_request(
 ) -> Request:
     """Return the request for the summary of a file, which the model sees as an outline."""
     name = path.parent.name if path.stem == "__init__" else path.stem
-    code = tokenizer.clip(outline_of(module), _MOST_CODE_TOKENS)
+    code = tokenizer.clip(outline_of(module), _OUTLINE_TOKENS)
     prompt = tokenizer.chat(_MODULE_REQUEST.format(code=code, name=name), _REPLY)
     rows = [tokenizer.split('"""\nThis module')] * (3 if temperature else 1)
     return Request(prompt, rows, _ends_sentence, _SLOT_TOKENS, temperature)

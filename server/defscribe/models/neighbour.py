@@ -11,6 +11,7 @@ class Neighbour:
         name: Its own name.
         summary: The first sentence of its docstring.
         parameters: What the project says of parameters that the other function has too, by name.
+        agreed: The like, for parameters of which several similar functions say the very same.
         code: Its code without the docstring, where that is wanted.
         runner_up: The next most like it, for a prompt that has room for two.
         owner: The name of its class, if that is not the other function's too.
@@ -24,3 +25,4 @@ class Neighbour:
     runner_up: "Neighbour | None" = None
     owner: str = ""
     is_near: bool = True
+    agreed: tuple[tuple[str, str], ...] = ()

@@ -50,7 +50,7 @@ class TerseWording:
 
     tokenizer: ChatTokenizer
     usual_tokens: int = 8
-    least_code: int = 85
+    least_code: int = 65
     spare_code: int = 20
 
     def cue(self, name: str, slot: Entry, lead: str) -> str:

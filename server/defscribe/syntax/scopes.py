@@ -116,6 +116,7 @@ def names_visible_in(module: Module, function: Definition) -> set[str]:
     return names
 
 
+@lru_cache(maxsize=8)
 def attributes_of(owner: Definition) -> list[str]:
     """Return the attributes that a class's own body and methods set, in order."""
     names = list(bindings_in(owner.tree)) if owner.tree else []
