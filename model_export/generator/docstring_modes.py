@@ -6,6 +6,7 @@ A target leaves out its full stop, which the server adds: that is one step of de
 from dataclasses import replace
 from pathlib import Path
 
+from defscribe.docstrings.conditions import condition_for
 from defscribe.docstrings.layout import Layout
 from defscribe.docstrings.model import Docstring, Entry, Part, outline
 from defscribe.docstrings.parse import style_of
@@ -27,7 +28,6 @@ from defscribe.syntax.definitions import Definition, DocstringLiteral
 from defscribe.syntax.facts import facts_of
 from defscribe.syntax.words import words
 from model_export.corpus.build import record_of
-from model_export.generator.conditions import condition_for
 from model_export.generator.example import Example, Workspace
 from model_export.generator.targets import says_only, target_for, written_for
 
@@ -55,7 +55,8 @@ def raising(workspace: Workspace, path: str, function: Definition) -> Example | 
     if "raise " not in function.code or not _is_wanted(workspace, function, plain_share=1):
         return None
     code = record_of(function).source(docstring=False)
-    is_plain = any(condition_for(code, name) for name in facts_of(function).raises)
+    conditions = (condition_for(code, name) for name in facts_of(function).raises)
+    is_plain = any(each and each.is_plain for each in conditions)
     return _slots(workspace, function, None) if is_plain else None
 
 
@@ -178,8 +179,8 @@ def _slots(
             written, slot, lead, context, is_thing, neighbour.summary if neighbour else ""
         )
         if slot.part == Part.RAISES and (not text or chance.random() < 0.5):
-            code, said = condition_for(definition.source.text, slot.name) or ("", "")
-            text = said if code and code in context else text
+            found = condition_for(definition.source.text, slot.name)
+            text = found.sentence if found and found.is_plain and found.code in context else text
         if text and neighbour and is_borrowed(definition, slot, text, neighbour):
             text = None
         if text and says_only(text, slot.name or definition.name):

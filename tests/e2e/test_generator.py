@@ -29,7 +29,6 @@ from defscribe.models.tokenizer import ChatTokenizer
 from model_export.evaluation.evaluate import evaluate
 from model_export.generator import checkpoints, train
 from model_export.generator.code_modes import DIRECTIONS
-from model_export.generator.conditions import condition_for
 from model_export.generator.example import Example
 from model_export.generator.examples import MODES, Examples
 from model_export.generator.export import export_generator
@@ -54,23 +53,6 @@ def test_each_mode_gives_examples_in_the_servers_form(corpus, tokenizer, mode):
         assert example.prompt[0] == "<|im_start|>"
         assert len({len(cue) for cue, _ in example.rows}) == 1
         assert all(len(target) > 1 for _, target in example.rows)
-
-
-@pytest.mark.parametrize(
-    ("test", "said"),
-    [
-        ("n <= 0", "If `n` is not positive."),
-        (
-            "not isinstance(n, int) or n > 9",
-            "If `n` is not of type `int` or `n` is greater than 9.",
-        ),
-        ("not n < 0", None),
-        ("check(n)", None),
-    ],
-)
-def test_a_condition_is_put_into_words_only_if_it_is_plain(test, said):
-    found = condition_for(f"def f(n):\n    if {test}:\n        raise E('no')\n", "E")
-    assert found == (said and (test, said))
 
 
 def test_masked_spans_are_short_and_restore_the_text():

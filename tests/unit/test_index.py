@@ -128,7 +128,8 @@ def test_the_neighbour_and_the_projects_style(catalogue):
 
 
 def test_what_the_project_agrees_on_needs_no_model(scripted):
-    told = '    """Get the {0}.\n\n    :param key: The key of an issue.\n    :param to: Its {0}.\n    """\n'
+    fields = "    :param key: The key of an issue.\n    :param to: Its {0}.\n"
+    told = '    """Get the {0}.\n\n' + fields + '    """\n'
     code = "def issue_{0}(key, to):\n" + told + "    return fetch(key, to)\n"
     with closing(Catalogue([])) as catalogue:
         catalogue.overlay({"m.py": code.format("votes") + code.format("links")})

@@ -11,7 +11,7 @@ _SENTENCE_END = re.compile(
 _WRAPPED = re.compile(r"\A([^\n]{45,}[^.!?\s]) *\n *(?=[a-z`(\d])")
 _MAYBE_WRAPPED = re.compile(r"[^\n]{46,}\n *")
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\xa0\t", "''\"\"--  ")
-_TYPE = r"(?:[\w.]+(?:\[.*?\])?(?: \| | or |, ?)?){1,3}"
+_TYPE = r"(?:[\w.]++(?:\[.*?\])?(?: \| | or |, ?)?){1,3}"
 _LEADING_TYPE = re.compile(rf"(?:{_TYPE} ?(?::| --?) |\({_TYPE}\):? |(?:bool|str|int|dict|list), )")
 _PREAMBLE = re.compile(
     r"(?:This|The) (?:`?\w+`? )?(?:function|method|class|module) (?:is used to |will )?"

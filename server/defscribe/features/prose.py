@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from defscribe.docstrings.conditions import Condition, condition_for
 from defscribe.docstrings.model import MAX_ENTRIES, Docstring, Entry, Part, outline
 from defscribe.docstrings.prose import sentence_for
 from defscribe.errors import UnusableOutputError
@@ -10,7 +11,7 @@ from defscribe.models.decoding import Completion, Decoder
 from defscribe.models.docstring_prompt import lead_for, slots_request
 from defscribe.models.neighbour import Neighbour
 from defscribe.syntax.definitions import Definition
-from defscribe.syntax.facts import facts_of
+from defscribe.syntax.facts import facts_of, own_parameters
 from defscribe.syntax.module import Module
 from defscribe.syntax.words import words
 
@@ -19,6 +20,7 @@ _ATTEMPTS = [(0.0, False), (0.0, True), (0.6, False), (0.8, False), (0.8, True)]
 # A tuned model has never seen those further words, and does better without them.
 _TUNED_ATTEMPTS = [(0.0, False), (0.4, False), (0.7, False), (0.7, True), (0.9, False)]
 _ROWS_TO_SAMPLE = 4
+_MOST_CONDITIONS = 10
 # These mark no name, as "first" does, and nearly any sentence has one.
 _LINKING_WORDS = {"a", "an", "and", "as", "by", "for", "if", "is", "of", "or", "the", "with"}
 
@@ -46,7 +48,10 @@ def fill(
         raise UnusableOutputError(
             f"the docstring of `{function.name}` would have more than {MAX_ENTRIES} entries"
         )
-    texts = _agreed(module, function, slots, neighbour) if neighbour else {}
+    conditions = _conditions(module, function, slots)
+    parameters = [each.name for each in own_parameters(function)]
+    texts = {slot: each.sentence for slot, each in conditions.items() if each.is_about(parameters)}
+    texts |= _agreed(module, function, slots, neighbour) if neighbour else {}
     repeats: dict[Entry, str] = {}
     is_tuned = decoder.tokenizer.is_tuned
     neighbour = neighbour if neighbour and (neighbour.is_near or is_tuned) else None
@@ -59,8 +64,12 @@ def fill(
         leads = [lead_for(function, slot, insistent) for slot in rows]
         cues = list(zip(rows, leads, strict=True))
         request = slots_request(function, cues, decoder.tokenizer, temperature, shown)
+        prompt = decoder.tokenizer.join(decoder.tokenizer.ids(request.prompt))
         for slot, lead, written in zip(rows, leads, decoder.decode(request), strict=True):
             text = _sentence(function, slot, lead, written, shown)
+            # Of a condition that was cut from its prompt, the model could only guess.
+            if (condition := conditions.get(slot)) and not (text and condition.code in prompt):
+                text = condition.sentence
             if text and module.can_hold(text) and slot not in texts:
                 earlier = (said for other, said in texts.items() if other.part <= slot.part)
                 (repeats if text in earlier else texts)[slot] = text
@@ -73,6 +82,18 @@ def fill(
                 f"the model wrote nothing usable for {what} of `{function.name}`"
             )
     return tuple(replace(slot, text=texts[slot]) for slot in slots)
+
+
+def _conditions(module: Module, function: Definition, slots: Docstring) -> dict[Entry, Condition]:
+    raiser = function.initializer or function if function.is_class else function
+    raised = [slot for slot in slots if slot.part == Part.RAISES]
+    code = raiser.excerpt(raiser.header.start, raiser.end) if raised else ""
+    found = {slot: condition_for(code, slot.name) for slot in raised[:_MOST_CONDITIONS]}
+    return {
+        slot: each
+        for slot, each in found.items()
+        if each and each.sentence.isprintable() and module.can_hold(each.sentence)
+    }
 
 
 def _agreed(

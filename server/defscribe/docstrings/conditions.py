@@ -1,13 +1,17 @@
 """Put the condition of a `raise` into English.
 
 Few authors document what they raise, and a model that has seen few such entries makes them up.
-These sentences are true by construction, and teach it to read the condition.
+These sentences come from the code, so they are true.
 """
 
 import ast
+import builtins
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from defscribe.syntax.compiling import parse_python
 
+_LONGEST_CODE = 70
 _COMPARISONS = {
     ast.Lt: "is less than",
     ast.LtE: "is at most",
@@ -21,6 +25,7 @@ _COMPARISONS = {
     ast.NotIn: "is not in",
 }
 _OF_ZERO = {ast.Lt: "is negative", ast.LtE: "is not positive", ast.Eq: "is zero"}
+_BUILT_IN = {*dir(builtins), "os"}
 _QUALITIES = {
     "callable": "callable",
     "os.path.isfile": "a file",
@@ -29,19 +34,55 @@ _QUALITIES = {
 }
 
 
-def condition_for(code: str, exception: str) -> tuple[str, str] | None:
-    """Return the source and the English of the one plain `if` under which some code raises."""
+@dataclass(frozen=True)
+class Condition:
+    """What stands directly before a `raise`.
+
+    Attributes:
+        code: The test of its `if`, or the class of its `except`.
+        sentence: That in English as far as is possible, and else with the code quoted.
+        is_plain: Whether it is all English.
+        names: The names that the test reads.
+    """
+
+    code: str
+    sentence: str
+    is_plain: bool = False
+    names: frozenset[str] = frozenset()
+
+    def is_about(self, parameters: Collection[str]) -> bool:
+        """Tell whether a caller would understand it with no look at the code."""
+        return self.is_plain and self.names <= {*parameters}
+
+
+def condition_for(code: str, exception: str) -> Condition | None:
+    """Return the first condition under which some code raises; plain only if it is the only one."""
     tree = parse_python(code)
     nodes = list(ast.walk(tree)) if tree else []
-    raises = [each for each in nodes if isinstance(each, ast.Raise) and _names(each, exception)]
-    guards = [each for each in nodes if isinstance(each, ast.If) and each.body[-1] in raises]
-    if len(raises) != 1 or not guards or not (said := _clause(guards[0].test)):
-        return None
-    return ast.get_source_segment(code, guards[0].test) or "", f"If {said}."
+    raises = {each for each in nodes if isinstance(each, ast.Raise) and _names(each, exception)}
+    for guard in nodes:
+        if isinstance(guard, ast.If) and guard.body[-1] in raises:
+            test = guard.test
+        elif isinstance(guard, ast.ExceptHandler) and guard.type and guard.body[-1] in raises:
+            test = guard.type
+        else:
+            continue
+        source = ast.get_source_segment(code, test) or ""
+        if len(quoted := " ".join(source.split())) > _LONGEST_CODE or {*"`#\\"} & {*quoted}:
+            continue
+        if isinstance(guard, ast.ExceptHandler):
+            classes = (f"`{each.strip()}`" for each in quoted.strip("(,)").split(","))
+            return Condition(source, f"If {' or '.join(classes)} is raised within it.")
+        said = _clause(test)
+        read = {each.id for each in ast.walk(test) if isinstance(each, ast.Name)} - _BUILT_IN
+        is_plain = bool(said) and len(raises) == 1
+        return Condition(source, f"If {said or f'`{quoted}`'}.", is_plain, frozenset(read))
+    return None
 
 
 def _names(statement: ast.Raise, exception: str) -> bool:
-    return bool(statement.exc) and ast.unparse(statement).partition("(")[0] == f"raise {exception}"
+    raised = statement.exc.func if isinstance(statement.exc, ast.Call) else statement.exc
+    return isinstance(raised, ast.Name | ast.Attribute) and ast.unparse(raised) == exception
 
 
 def _clause(test: ast.expr, negated: bool = False) -> str | None:
@@ -67,8 +108,10 @@ def _clause(test: ast.expr, negated: bool = False) -> str | None:
 
 def _noun(value: ast.expr) -> str | None:
     match value:
-        case ast.Name(name) | ast.Attribute(ast.Name(), name):
+        case ast.Name(name) | ast.Attribute(ast.Name("self"), name):
             return f"`{name}`"
+        case ast.Attribute(ast.Name(owner), name):
+            return f"`{owner}.{name}`"
         case ast.Constant(None | int() | float() as constant):
             return str(constant)
         case ast.Call(ast.Name("len"), [inner]) if _noun(inner):
