@@ -50,6 +50,25 @@ def with_neighbour(workspace: Workspace, path: str, function: Definition) -> Exa
     return _slots(workspace, function, neighbour) if neighbour else None
 
 
+def with_twin(workspace: Workspace, path: str, function: Definition) -> Example | None:
+    """Make one whose author followed the words of a very similar function."""
+    if not _is_wanted(workspace, function, plain_share=1):
+        return None
+    said = set(words(_summary(function)))
+
+    def is_followed(summary: str) -> bool:
+        told = set(words(summary))
+        return 2 * len(said & told) >= len(said | told)
+
+    # Asking the index is dear, so only where the file has such a summary.
+    others = (f for f in workspace.modules[path].functions if f is not function and f.is_documented)
+    if not any(is_followed(_summary(other)) for other in others):
+        return None
+    neighbour = docstring_neighbour(workspace.catalogue, path, function)
+    is_fit = neighbour and neighbour.is_twin and is_followed(neighbour.summary)
+    return _slots(workspace, function, neighbour) if is_fit else None
+
+
 def raising(workspace: Workspace, path: str, function: Definition) -> Example | None:
     """Make one of a function that raises under a condition which can be put into words."""
     if "raise " not in function.code or not _is_wanted(workspace, function, plain_share=1):
@@ -76,7 +95,9 @@ def misled(workspace: Workspace, path: str, function: Definition) -> Example | N
             and word not in words(told)
             and len(_summary(other)) < 120
         ):
-            return _slots(workspace, function, Neighbour(other.name, _summary(other)))
+            is_twin = workspace.chance.random() < 0.6
+            neighbour = Neighbour(other.name, _summary(other), is_twin=is_twin)
+            return _slots(workspace, function, neighbour)
     return None
 
 

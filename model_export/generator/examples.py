@@ -20,17 +20,18 @@ Maker = Callable[[Workspace, str, Definition], Example | None]
 
 # Each mode's maker, and its share of a hundred examples.
 MODES: dict[str, tuple[Maker, float]] = {
-    "alone": (docstring_modes.alone, 21),
-    "raising": (docstring_modes.raising, 7),
-    "neighbour": (docstring_modes.with_neighbour, 38),
-    "misled": (docstring_modes.misled, 6),
-    "class": (docstring_modes.of_class, 4),
+    "alone": (docstring_modes.alone, 17),
+    "raising": (docstring_modes.raising, 4),
+    "neighbour": (docstring_modes.with_neighbour, 26),
+    "twin": (docstring_modes.with_twin, 24),
+    "misled": (docstring_modes.misled, 5),
+    "class": (docstring_modes.of_class, 3),
     "module": (docstring_modes.of_module, 1),
-    "half-written": (docstring_modes.half_written, 4),
+    "half-written": (docstring_modes.half_written, 3),
     "body": (code_modes.body_alone, 8),
-    "body-in-file": (code_modes.body_in_file, 4),
+    "body-in-file": (code_modes.body_in_file, 3),
     "header": (code_modes.header, 2),
-    "translation": (code_modes.translation, 5),
+    "translation": (code_modes.translation, 4),
 }
 _FILES_AROUND = 7
 _CHARACTERS_AROUND = 160_000

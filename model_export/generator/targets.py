@@ -65,9 +65,10 @@ def target_for(
         return None
     sentence = _led_by(lead, sentence, slot)
     first, *others = sentence.split()
-    most = _MOST_SUMMARY_WORDS if slot.part == Part.SUMMARY else _MOST_WORDS
+    is_summary = slot.part == Part.SUMMARY
+    most = max(_MOST_SUMMARY_WORDS, len(usual.split()) + 2) if is_summary else _MOST_WORDS
     is_fit = sentence.startswith(f"{lead} ".lstrip()) and 2 <= len(others) < most
-    if slot.part == Part.SUMMARY:
+    if is_summary:
         is_order = verb_stem(first) == first.lower() or _ORDER.match(sentence)
         is_named = is_thing and (_THING.match(sentence) or not first.endswith("s"))
         is_fit &= bool(is_order or is_named or usual.split()[:1] == [first])

@@ -12,7 +12,7 @@ from defscribe.index.catalogue import Catalogue
 from defscribe.index.encoder import Encoder
 from defscribe.index.folder import FolderIndex
 from defscribe.index.ranking import second_pass
-from defscribe.index.texts import query_words, search_text
+from defscribe.index.texts import first_paragraph, query_words, search_text
 from defscribe.index.unif import Unif
 from defscribe.models.neighbour import Neighbour
 from defscribe.python_file import PythonFile
@@ -125,6 +125,10 @@ def test_the_neighbour_and_the_projects_style(catalogue):
         docstring_neighbour(catalogue, "new.py", last_function("def sine(x): return x")[1]) is None
     )
     assert catalogue.habits() == {"numpy": 1}
+
+
+def test_a_summary_goes_on_over_a_role_and_ends_at_a_field():
+    assert first_paragraph("Wrap a\n:class:`Crate`.\n:param a: It.") == "Wrap a :class:`Crate`."
 
 
 def test_what_the_project_agrees_on_needs_no_model(scripted):

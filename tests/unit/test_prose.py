@@ -32,6 +32,7 @@ GOOD = [" Move it.\n", " place it is at.\n", " place to go to.\n", " The sum.\n"
         (Part.SUMMARY, "Sets of things, e.g. cups.", "Sets of things, e.g. cups."),
         (Part.PARAMETERS, "The “old” place, defaults to 3.", 'The "old" place.'),
         (Part.PARAMETERS, "Passed as *args", "Passed as `*args`."),
+        (Part.PARAMETERS, "The place before *new*", "The place before *new*."),
         (Part.RETURNS, " dict[str, int]: the counts: by name", "The counts, by name."),
     ],
 )
@@ -136,6 +137,13 @@ def test_only_a_tuned_model_is_shown_a_far_neighbour(scripted, tuned, is_shown):
     model = scripted(GOOD, tuned=tuned)
     describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_near=False))
     assert ("crate" in "".join(model.requests[0].prompt)) == is_shown
+
+
+@pytest.mark.parametrize("is_twin", [False, True])
+def test_the_model_is_told_of_a_twin(scripted, is_twin):
+    model = scripted(GOOD, tuned=True)
+    describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_twin=is_twin))
+    assert "".join(model.requests[0].prompt).endswith("Similarly") == is_twin
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
     if is_type or is_code or len(sentence.split()) < 2 or not is_prose(sentence, code):
         return None
     # Google style reads what stands before a colon as a type, and Sphinx reads a star as markup.
-    sentence = re.sub(r"(?<![`\w*])\*{1,2}\w+", r"`\g<0>`", sentence.replace(": ", ", "))
+    sentence = re.sub(r"(?<![`\w*])\*{1,2}\w+\b(?!\*)", r"`\g<0>`", sentence.replace(": ", ", "))
     if re.match(r"[a-z]+[ ,-]", sentence):
         sentence = sentence[0].upper() + sentence[1:]
     return sentence + "."

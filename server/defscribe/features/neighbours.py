@@ -31,6 +31,7 @@ _LOOKED_AT = 40
 _LONGEST_SENTENCE = 160
 _LEAST_LIKENESS = 0.14
 _NEAR_LIKENESS = 0.3
+_TWIN_LIKENESS = 0.38
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -71,9 +72,13 @@ def docstring_neighbour(catalogue: Catalogue, path: str, function: Definition) -
     parameters = tuple((n, said[-1]) for n, said in told.items() if said and n not in agreed)
     best, *rest = (_summarised(entry, function) for entry in reversed(near[-5:]))
     runner_up = next((each for each in rest if each.summary != best.summary), None)
-    is_near = likeness[near[-1]] >= _NEAR_LIKENESS
     return replace(
-        best, parameters=parameters, runner_up=runner_up, is_near=is_near, agreed=(*agreed.items(),)
+        best,
+        parameters=parameters,
+        runner_up=runner_up,
+        is_near=likeness[near[-1]] >= _NEAR_LIKENESS,
+        is_twin=likeness[near[-1]] >= _TWIN_LIKENESS,
+        agreed=(*agreed.items(),),
     )
 
 

@@ -15,7 +15,7 @@ from defscribe.index.unif import Vectors
 from defscribe.index.vectors import VectorTable, packed
 
 # Raise this when the tables or the texts in them change; the index is then made anew.
-FORMAT = 2
+FORMAT = 3
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, habits TEXT);

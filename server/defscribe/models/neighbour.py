@@ -16,6 +16,7 @@ class Neighbour:
         runner_up: The next most like it, for a prompt that has room for two.
         owner: The name of its class, if that is not the other function's too.
         is_near: Whether it is so alike that even a model which copies it is better off with it.
+        is_twin: Whether it is so alike that its summary mostly needs only a word changed.
     """
 
     name: str
@@ -25,4 +26,5 @@ class Neighbour:
     runner_up: "Neighbour | None" = None
     owner: str = ""
     is_near: bool = True
+    is_twin: bool = False
     agreed: tuple[tuple[str, str], ...] = ()

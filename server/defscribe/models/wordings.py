@@ -64,6 +64,8 @@ class TerseWording:
         for each in filter(None, (neighbour.runner_up, neighbour) if neighbour else ()):
             owner = self.tokenizer.clip(each.owner, _NAME_TOKENS) + "." * bool(each.owner)
             lines.append(owner + self._label(each.name) + each.summary)
+        # The model does not see the neighbour's code, so it is told when that is much the same.
+        lines += ["Similarly"] if neighbour and neighbour.is_twin else []
         return self.tokenizer.terse("slots", code, "".join(f"\n{line}" for line in lines))
 
     def _label(self, name: str) -> str:
