@@ -11,7 +11,9 @@ _NOISE = {word.lower() for word in keyword.kwlist} | {"self", "cls", "args", "kw
 _CLUTTER = re.compile(r"""\bself\b[,.]? ?|["']""")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _ROLE = re.compile(r":\w+(?::\w+)?:(?=`)")
-_END_OF_SUMMARY = re.compile(rf"\n\s*\n|\n\s*(?!{_ROLE.pattern})(?:[:@]\w|>>>|\w+:\s*\n|\w+\n\s*---)")
+_END_OF_SUMMARY = re.compile(
+    rf"\n\s*\n|\n\s*(?!{_ROLE.pattern})(?:[:@]\w|>>>|\w+:\s*\n|\w+\n\s*---)"
+)
 _LONGEST_CODE = 4000
 _LONGEST_VIEW = 360
 _MOST_TERMS = 100
