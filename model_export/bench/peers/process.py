@@ -34,7 +34,7 @@ class Peer:
     async def answer(self, questions: Sequence[Question], at_once: int = 1) -> list[str]:
         """Return the answers. The first call loads the model."""
         job = self._process.submit(_answer, self._recipe, questions, at_once)
-        return await asyncio.wrap_future(job)
+        return list(await asyncio.wrap_future(job))
 
     def peak_megabytes(self) -> int:
         """Return the most memory that it has held."""

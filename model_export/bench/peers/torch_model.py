@@ -15,7 +15,7 @@ class TransformersPeer:
     """Greedy, on every core, in bfloat16 where the hardware has that."""
 
     def __init__(self, source: Path, on_gpu: bool) -> None:
-        transformers.logging.disable_progress_bar()
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source)
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(
             source, dtype=training_dtype()

@@ -1,6 +1,5 @@
 """The cores and memory that this process may use, within any container's limits."""
 
-import math
 import os
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def most_threads() -> int:
 
 def free_bytes() -> int:
     """Return how much memory can still be taken."""
-    return int(min(psutil.virtual_memory().available, *_limit("memory.max") or [math.inf]))
+    return int(min([psutil.virtual_memory().available, *_limit("memory.max")]))
 
 
 def _limit(name: str) -> list[int]:
