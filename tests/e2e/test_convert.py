@@ -13,7 +13,7 @@ from defscribe.errors import DefscribeError
 from defscribe.features.prose import describe
 from defscribe.models import engine
 from defscribe.models.convert import convert, rotary_base
-from defscribe.models.decoding import Request
+from defscribe.models.decoding import BATCH_TOKENS, Request
 from defscribe.syntax.module import Module
 from support import AREA
 
@@ -60,9 +60,10 @@ def test_our_build_has_the_logits_of_the_librarys_and_of_torch(
     runs = engine.Engine(ours, "cpu")
     request = Request(runs.tokenizer.chat("Hi", ""), [["a"], ["b"]], lambda row, text: row == 0, 5)
     assert [each.finished for each in runs.decode(request)] == [True, False]
-    crowded = Request(["a"] * 300, [["a"], ["b"]], lambda row, text: False, 200)
-    short, long = (len(each.text) for each in runs.decode(crowded))
-    assert 0 < short < long
+    prompt = ["a"] * (BATCH_TOKENS // 2 - 20)
+    crowded = Request(prompt, [["a"], ["b"]], lambda row, text: False, 200, usual_tokens=10)
+    short, long = sorted(len(each.text) for each in runs.decode(crowded))
+    assert 0 < 2 * short < long
 
 
 def test_a_merged_adapter_has_the_logits_that_peft_gives(tmp_path, model_folder):

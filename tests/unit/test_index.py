@@ -113,8 +113,9 @@ def test_a_damaged_index_rebuilds_itself(catalogue, damage):
 
 def test_the_neighbour_and_the_projects_style(catalogue):
     function = last_function("def last_word(text):\n    return text.split()[-1]\n")[1]
+    told = (("text", "Words with spaces between."),)
     assert docstring_neighbour(catalogue, "new.py", function) == Neighbour(
-        "first_word", "Return the first word of a text.", (("text", "Words with spaces between."),)
+        "first_word", "Return the first word of a text.", told, is_twin=True
     )
     stub = last_function('def last_word(text):\n    """Return the last word of a text."""\n')[1]
     assert (
