@@ -104,6 +104,10 @@ def train(
             saved = then
 
     is_first = accelerator.is_main_process
+    # If the wrapper outlived the group of processes, it would end that group while holding the
+    # GIL, which the group's own threads may be waiting for.
+    del objective, loss
+    accelerator.free_memory()
     accelerator.end_training()
     if not is_first:
         raise SystemExit(0)
