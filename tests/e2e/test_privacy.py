@@ -41,6 +41,7 @@ async def test_a_repository_stays_data(start, tmp_path, tmp_path_factory, uri, c
     )
     await asyncio.wait([malformed])
     assert malformed.exception()
+    await editor.actions(uri, TOP)  # The fault is logged after it is answered.
 
     assert (outside / "report").read_text().split() == ["started"] * 2
     assert not editor.sent("window/showMessageRequest")

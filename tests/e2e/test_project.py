@@ -4,6 +4,7 @@ import ast
 import asyncio
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -75,7 +76,11 @@ def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
     long = "".join(f"def times_{n}(): return {n}\n" for n in range(30))
     write_files(tmp_path, {"a.py": "def one(): return 1\n", "b.py": long})
     command = [COMMAND, "doc", "--write", "."]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+    # A shell's background job inherits an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, preexec_fn=heed
+    ) as process:
         assert process.stdout.readline() == b"--- a/a.py\n"
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130

@@ -1,9 +1,11 @@
 """What the user does while the model works: no stale, doubled or cancelled edit may land."""
 
 import asyncio
+import time
 
 import pytest
 
+from defscribe.lsp.index import Index
 from model_export.bench.editor import ResponseError
 from support import AREA, TOP, messages, until
 
@@ -68,6 +70,20 @@ async def test_a_cancel_at_any_stage_leaves_the_text_alone(start, uri):
         assert kinds.count("begin") == kinds.count("end")
     assert await editor.request("workspace/executeCommand", command(uri))
     assert editor.texts[uri].count('"""') == 2
+
+
+@pytest.mark.parametrize("turns", range(1, 4))
+async def test_a_cancel_is_not_lost_as_the_wait_for_the_index_ends(turns):
+    index = Index(None)
+    index._scanned_at = time.monotonic()
+    request = asyncio.create_task(index.searchable(60))
+    await asyncio.sleep(0)
+    index._searchable.set()
+    for _ in range(turns - 1):
+        await asyncio.sleep(0)
+    was_cancelled = request.cancel()
+    await asyncio.wait([request])
+    assert request.cancelled() == was_cancelled
 
 
 async def test_a_completion_for_an_older_text_is_not_offered(editor, uri):

@@ -71,8 +71,10 @@ class Index:
         if is_old and not self.is_watched and self._scan and self._scan.done():
             self.rescan()
         elif (left := self._scanned_at + seconds - time.monotonic()) > 0:
+            # Python 3.11's wait_for loses a cancel that comes just as the wait ends.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._searchable.wait(), left)
+                async with asyncio.timeout(left):
+                    await self._searchable.wait()
 
     async def files_changed(self, paths: Iterable[Path]) -> None:
         """Take in changes on the disk."""
