@@ -16,6 +16,10 @@ from defscribe.models.network import Network
 from defscribe.models.threads import Throttle
 from defscribe.models.tokenizer import ChatTokenizer
 
+# The attention state moves to a larger block with every token, and leaves gaps as large as itself.
+_TOKENS_BETWEEN_RELEASES = 12
+_FULL_SHARE = 0.8
+
 
 class Engine:
     """A loaded model. One thread at a time may use it.
@@ -106,6 +110,8 @@ class Engine:
                 )
                 if stopped[index] or is_cut:
                     running.discard(index)
+                elif index == min(running, default=None):
+                    self._keep_small(len(running), request.length, len(ids[index]))
             is_over = self.interrupt.is_set() or not running
             if throttle:
                 # The next prompt is read with the threads that are left here.
@@ -125,3 +131,8 @@ class Engine:
             Completion(self.tokenizer.join(row), done, total / len(row) if row else -math.inf)
             for row, done, total in zip(ids, stopped, log_probs, strict=True)
         ]
+
+    def _keep_small(self, rows: int, given: int, new: int) -> None:
+        is_full = rows * (given + new) > _FULL_SHARE * self._capacity.room
+        if is_full and new % _TOKENS_BETWEEN_RELEASES == 0:
+            release_freed_memory()
