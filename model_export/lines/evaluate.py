@@ -75,12 +75,12 @@ def source_files(package: Path) -> dict[str, str]:
 def print_sample(model: Path, start: str, length: int, temperature: float, seed: int) -> None:
     """Print what the LSTM writes by itself after some text."""
     lstm, chance = Lstm(model), np.random.default_rng(seed)
-    text = bytearray(f"\n{start}".encode())
-    state = lstm.read(lstm.start, bytes(text))[-1]
+    text = bytearray(start.encode())
+    state = [lstm.start, *lstm.read(lstm.start, bytes(text))][-1]
     for _ in range(length):
         text.append(np.argmax(lstm.logits(state) + temperature * chance.gumbel(size=256)))
         [state] = lstm.read(state, bytes(text[-1:]))
-    sys.stdout.buffer.write(text[1:].decode(errors="replace").expandtabs(4).encode() + b"\n")
+    sys.stdout.buffer.write(text.decode(errors="replace").expandtabs(4).encode() + b"\n")
 
 
 def _bits_per_character(lstm: Lstm, sources: list[dict[str, str]], seed: int) -> float:

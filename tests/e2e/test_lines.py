@@ -98,13 +98,20 @@ def test_a_bad_place_is_explained(tmp_path, place, cause):
 
 
 def test_numpy_gives_torchs_logits():
-    network, lstm, text = Network(512, 2), Lstm(WEIGHTS / "lines"), "\ndef größe(self):".encode()
+    network, lstm, text = Network(512, 2), Lstm(WEIGHTS / "lines"), "def größe(self):".encode()
     weights = read_weights(WEIGHTS / "lines")
     network.load_state_dict({name: torch.from_numpy(each) for name, each in weights.items()})
-    expected = network(torch.tensor([*text])[:, None])[0][:, 0].detach().numpy()
+    expected = network(torch.tensor([*b"\n", *text])[:, None])[0][1:, 0].detach().numpy()
     states = lstm.read(lstm.start, text[:5])
     states += lstm.read(states[-1], text[5:])
     assert np.abs([lstm.logits(each) for each in states] - expected).max() < 1e-3
+
+
+def test_no_first_character_throws_the_lstm_off():
+    lstm = Lstm(WEIGHTS / "lines")
+    for first in range(32, 127):
+        state = lstm.read(lstm.start, bytes([first]) + b"_LIMIT)\n\treturn limiter\nimpor")[-1]
+        assert lstm.logits(state).argmax() == ord("t"), chr(first)
 
 
 def test_a_model_trains_on_any_folder_and_is_served(corpus, tmp_path, capsys):

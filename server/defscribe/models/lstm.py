@@ -43,7 +43,9 @@ class Lstm:
             for layer in range(sum(name.startswith("lstm.weight_hh") for name in weights))
         ]
         zeros = np.zeros(self._output[0].shape[1], np.float32)
-        self.start = State(((zeros, zeros),) * len(self._layers))
+        # Training carries the state on, so the network hardly knows zeros. From those, some first
+        # bytes throw it off for a thousand more; from the start of a line, none was seen to.
+        [self.start] = self.read(State(((zeros, zeros),) * len(self._layers)), b"\n")
 
     def read(self, state: State, text: bytes) -> list[State]:
         """Return the state after each byte of a text."""
