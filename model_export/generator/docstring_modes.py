@@ -6,13 +6,12 @@ A target leaves out its full stop, which the server adds: that is one step of de
 from dataclasses import replace
 from pathlib import Path
 
-from defscribe.docstrings.conditions import condition_for
 from defscribe.docstrings.layout import Layout
 from defscribe.docstrings.model import Docstring, Entry, Part, outline
 from defscribe.docstrings.parse import style_of
 from defscribe.docstrings.render import render
+from defscribe.features.borrowing import is_borrowed
 from defscribe.features.neighbours import docstring_neighbour
-from defscribe.features.prose import is_borrowed
 from defscribe.index.texts import first_paragraph
 from defscribe.models.docstring_prompt import (
     draft_request,
@@ -47,7 +46,7 @@ def with_neighbour(workspace: Workspace, path: str, function: Definition) -> Exa
     if not _is_wanted(workspace, function):
         return None
     neighbour = docstring_neighbour(workspace.catalogue, path, function)
-    return _slots(workspace, function, neighbour) if neighbour else None
+    return _slots(workspace, function, neighbour) if neighbour and neighbour.is_near else None
 
 
 def with_twin(workspace: Workspace, path: str, function: Definition) -> Example | None:
@@ -67,16 +66,6 @@ def with_twin(workspace: Workspace, path: str, function: Definition) -> Example 
     neighbour = docstring_neighbour(workspace.catalogue, path, function)
     is_fit = neighbour and neighbour.is_twin and is_followed(neighbour.summary)
     return _slots(workspace, function, neighbour) if is_fit else None
-
-
-def raising(workspace: Workspace, path: str, function: Definition) -> Example | None:
-    """Make one of a function that raises under a condition which can be put into words."""
-    if "raise " not in function.code or not _is_wanted(workspace, function, plain_share=1):
-        return None
-    code = record_of(function).source(docstring=False)
-    conditions = (condition_for(code, name) for name in facts_of(function).raises)
-    is_plain = any(each and each.is_plain for each in conditions)
-    return _slots(workspace, function, None) if is_plain else None
 
 
 def misled(workspace: Workspace, path: str, function: Definition) -> Example | None:
@@ -199,9 +188,6 @@ def _slots(
         text = target_for(
             written, slot, lead, context, is_thing, neighbour.summary if neighbour else ""
         )
-        if slot.part == Part.RAISES and (not text or chance.random() < 0.5):
-            found = condition_for(definition.source.text, slot.name)
-            text = found.sentence if found and found.is_plain and found.code in context else text
         if text and neighbour and is_borrowed(definition, slot, text, neighbour):
             text = None
         if text and says_only(text, slot.name or definition.name):

@@ -20,8 +20,7 @@ Maker = Callable[[Workspace, str, Definition], Example | None]
 
 # Each mode's maker, and its share of a hundred examples.
 MODES: dict[str, tuple[Maker, float]] = {
-    "alone": (docstring_modes.alone, 17),
-    "raising": (docstring_modes.raising, 4),
+    "alone": (docstring_modes.alone, 21),
     "neighbour": (docstring_modes.with_neighbour, 26),
     "twin": (docstring_modes.with_twin, 24),
     "misled": (docstring_modes.misled, 5),

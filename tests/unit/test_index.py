@@ -148,6 +148,16 @@ def test_what_the_project_agrees_on_needs_no_model(scripted):
     assert len(model.requests[0].rows) == len(docstring) - 1
 
 
+def test_a_parameters_words_that_name_another_function_are_not_taken():
+    code = (
+        'def drop_{0}(id):\n    """Drop it.\n\n    :param id: The {0} to go.\n    """\n    go(id)\n'
+    )
+    with closing(Catalogue([])) as catalogue:
+        catalogue.overlay({"m.py": code.format("tag")})
+        function = last_function("def drop_board(id):\n    go(id)\n")[1]
+        assert docstring_neighbour(catalogue, "new.py", function).parameters == ()
+
+
 def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
     model = scripted(" Open the door.\n", " Close the door.\n")
     neighbour = Neighbour("open_door", "Open the door.")

@@ -3,7 +3,8 @@ import pytest
 from defscribe.docstrings.model import Entry, Part
 from defscribe.docstrings.prose import sentence_for, shortened
 from defscribe.errors import UnusableOutputError
-from defscribe.features.prose import describe, is_borrowed
+from defscribe.features.borrowing import is_borrowed
+from defscribe.features.prose import describe
 from defscribe.models.decoding import BATCH_TOKENS, Completion
 from defscribe.models.neighbour import Neighbour
 from support import last_function
@@ -32,6 +33,8 @@ GOOD = [" Move it.\n", " place it is at.\n", " place to go to.\n", " The sum.\n"
         (Part.SUMMARY, "Sets of things, e.g. cups.", "Sets of things, e.g. cups."),
         (Part.PARAMETERS, "The “old” place, defaults to 3.", 'The "old" place.'),
         (Part.PARAMETERS, "Passed as *args", "Passed as `*args`."),
+        (Part.RETURNS, "The name, or None if there is none", "The name."),
+        (Part.SUMMARY, "Add a key, like so", "Add a key."),
         (Part.PARAMETERS, "The place before *new*", "The place before *new*."),
         (Part.RETURNS, " dict[str, int]: the counts: by name", "The counts, by name."),
     ],
@@ -132,11 +135,11 @@ def test_a_control_token_in_the_source_stays_text(scripted, tuned, turns):
     assert (prompt.count("<|im_end|>"), prompt.count("<|im_start|>")) == (1, turns)
 
 
-@pytest.mark.parametrize(("tuned", "is_shown"), [(False, False), (True, True)])
-def test_only_a_tuned_model_is_shown_a_far_neighbour(scripted, tuned, is_shown):
-    model = scripted(GOOD, tuned=tuned)
-    describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_near=False))
-    assert ("crate" in "".join(model.requests[0].prompt)) == is_shown
+@pytest.mark.parametrize("is_near", [False, True])
+def test_only_a_near_neighbour_is_shown(scripted, is_near):
+    model = scripted(GOOD, tuned=True)
+    describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_near=is_near))
+    assert ("crate" in "".join(model.requests[0].prompt)) == is_near
 
 
 @pytest.mark.parametrize("is_twin", [False, True])
@@ -154,6 +157,19 @@ def test_the_model_is_told_of_a_twin(scripted, is_twin):
         ("notes", Neighbour("pinned_notes", "List the pinned notes."), "List the notes.", False),
         ("drop", Neighbour("drop", "Drop this tag.", owner="Tag"), "Drop this tag.", True),
         ("drop", Neighbour("drop", "Drop it all.", owner="Tag"), "Drop it all.", False),
+        ("top", Neighbour("top_left", "Draw the top left."), "Draw top-left lines.", True),
+        (
+            "size",
+            Neighbour("rule", "Control printing of rules."),
+            "Control printing of size.",
+            True,
+        ),
+        (
+            "size",
+            Neighbour("rule", "Control printing of rules.", is_twin=True),
+            "Control printing of size.",
+            False,
+        ),
         ("a", Neighbour("b", "Do it.", runner_up=Neighbour("c", "Go on.")), "Go on.", True),
     ],
 )

@@ -21,6 +21,9 @@ _DEFAULT = re.compile(
     r"[,;]? ?\((?:optional|default)[^)]*\)|[,;] (?:which |by )?default.*| and defaults? to .*",
     re.IGNORECASE,
 )
+_OR_NONE = re.compile(r"(?:,? or\W+None\W+(?:if|when)\b|, (?:or )?\W*None\W* otherwise).*")
+# What a copied sentence had before an example.
+_LEADS_ON = re.compile(r",? (?:like(?: so| this)?|as follows|for example)\Z")
 _NOT_PROSE = re.compile(
     r"\A\W*(?:todo|fixme|tbd|description|summary|docstring)\W*\Z|\b(?:TODO|FIXME)\b"
     r"|\A(?:[:>#@\[_-]|def |class \w+[:(]|(?:args|returns?|yields|raises|parameters):)"
@@ -85,7 +88,9 @@ def sentence_for(entry: Entry, text: str, code: str) -> str | None:
         sentence = sentence[kind.end() :]
     if entry.part == Part.PARAMETERS:
         sentence = _DEFAULT.sub("", sentence)
-    sentence = sentence.rstrip(". ")
+    if "None" not in code and "Optional" not in code:
+        sentence = _OR_NONE.sub("", sentence)
+    sentence = _LEADS_ON.sub("", sentence.rstrip(". "))
     is_type = re.fullmatch(_TYPE, sentence) is not None
     is_code = re.fullmatch(r"\w+ \S+[\])]", sentence) is not None
     if is_type or is_code or len(sentence.split()) < 2 or not is_prose(sentence, code):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from defscribe.docstrings.model import Part, outline
 from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.docstrings.prose import first_sentence
+from defscribe.features.borrowing import names_another
 from defscribe.index.texts import SearchText, search_text
 from defscribe.models.neighbour import Neighbour
 from defscribe.settings import STYLES, Settings
@@ -62,7 +63,9 @@ def docstring_neighbour(catalogue: Catalogue, path: str, function: Definition) -
             sections = sections_of(entry.docstring.split("\n"), style)
             for slot in slots:
                 if (item := find_item(sections, slot)) and item.text:
-                    told[slot.name].append(_sentence(item.text))
+                    said = _sentence(item.text)
+                    if not names_another(function, said, entry.name.rpartition(".")[2]):
+                        told[slot.name].append(said)
     # What several say, and none contradicts, is the project's convention.
     agreed = {
         name: said[0]

@@ -28,7 +28,8 @@ _LONGEST_DRAFT = 400
 
 def lead_for(function: Definition, slot: Entry, insistent: bool) -> str:
     """Return the words that a slot starts with, which keep the model from writing just a type."""
-    is_flag = "bool" in (slot.annotation, slot.evident_type) or slot.default in ("True", "False")
+    kinds = slot.annotation.removesuffix(" | None"), slot.evident_type
+    is_flag = "bool" in kinds or slot.default in ("True", "False")
     match slot.part:
         case Part.SUMMARY if function.is_class:
             return "A" if insistent else ""

@@ -15,7 +15,7 @@ class Neighbour:
         code: Its code without the docstring, where that is wanted.
         runner_up: The next most like it, for a prompt that has room for two.
         owner: The name of its class, if that is not the other function's too.
-        is_near: Whether it is so alike that even a model which copies it is better off with it.
+        is_near: Whether it is alike enough to show; a model would take false claims from another.
         is_twin: Whether it is so alike that its summary mostly needs only a word changed.
     """
 
