@@ -16,7 +16,7 @@ _COMPARISONS = {
 }
 # Orderings are left out: what is not less may be NaN.
 _PAIRS = {ast.Eq: ast.NotEq, ast.Is: ast.IsNot, ast.In: ast.NotIn}
-_OPPOSITES: dict[type, type] = {**_PAIRS, **{b: a for a, b in _PAIRS.items()}}
+_OPPOSITES = _PAIRS | {b: a for a, b in _PAIRS.items()}
 _OF_ZERO = {ast.Lt: "is negative", ast.LtE: "is not positive", ast.Eq: "is zero"}
 _QUALITIES = {
     "callable": "callable",
