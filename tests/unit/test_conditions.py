@@ -46,7 +46,12 @@ def test_a_test_is_put_into_english_or_quoted_with_no_model(scripted, test, said
         ("if go(): raise E\n    if n: raise E", "For example, if `go()` is true."),
         ("for x in n:\n        if x < 0: raise E", "Only if `x` is negative."),
         ("for x in n: raise E", "On some paths through it."),
-        ("if n: return\n    raise E", "If no other case applies."),
+        (
+            "if n: return\n    if kind < 0: raise E",
+            "If `n` is false or empty and `kind` is negative.",
+        ),
+        ("for x in n: return\n    if kind < 0: raise E", "Only if `kind` is negative."),
+        ("if n: raise A\n    raise E", "If no other case applies."),
         ("raise E", "Always."),
     ],
 )

@@ -14,6 +14,7 @@ from defscribe.docstrings.clauses import clause
 
 _LONGEST_CODE = 70
 _LONGEST_SENTENCE = 130
+_MOST_GUARDS = 4
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 # Anything else might be markup, or end the docstring.
@@ -69,7 +70,7 @@ def _sentence(ways: list[_Way], function: ast.AST) -> str:
         return f"Only if {words}."
     if any(way.guards for way in ways):
         return "On some paths through it."
-    exits = sum(isinstance(each, ast.Return | ast.Raise) for each in ast.walk(function))
+    exits = sum(isinstance(each, ast.Raise) for each in ast.walk(function))
     return "If no other case applies." if exits > 1 else "Always."
 
 
@@ -87,6 +88,7 @@ class _Finder:
     ) -> Iterator[_Way]:
         """Yield those in a block; `is_handled` tells whether a bare `raise` there is one."""
         for before, statement in zip([None, *block], block, strict=False):
+            guards = self._past(before, guards) if before else guards
             match statement:
                 case ast.Raise(None) if is_handled:
                     yield _Way(guards, "")
@@ -109,6 +111,15 @@ class _Finder:
                 case _ if isinstance(statement, _LOOPS):
                     inner = statement.body + statement.orelse
                     yield from self.ways(inner, (*guards, _Guard()), is_handled)
+
+    def _past(self, statement: ast.stmt, guards: tuple[_Guard, ...]) -> tuple[_Guard, ...]:
+        """Add what must hold for a statement not to have returned."""
+        guards = guards if len(guards) <= _MOST_GUARDS else (_Guard(),)
+        match statement:
+            case ast.If(test, [*_, ast.Return()], []):
+                return (*guards, self._guard(test, True))
+        may_return = any(isinstance(each, ast.Return) for each in ast.walk(statement))
+        return (_Guard(), *guards) if may_return and not isinstance(statement, _SCOPES) else guards
 
     def _in_handler(self, handler: ast.ExceptHandler, guards: tuple[_Guard, ...]) -> Iterator[_Way]:
         caught = handler.type
