@@ -425,7 +425,10 @@ feature("the settings page and the walkthrough open from the status item", async
   await code.rows.getByText("Settings").click();
   await code.page.getByText("The style of the docstrings that are written.").waitFor();
   await code.screenshot("settings");
-  await code.page.getByText(/\d\d Settings Found/).first().waitFor();
+  await code.page
+    .getByText(/\d\d Settings Found/)
+    .first()
+    .waitFor();
   await code.press("Escape", "Escape");
   await code.openFile("scale.py");
   await code.status.click();
