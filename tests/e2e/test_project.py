@@ -73,7 +73,7 @@ def test_conversion_needs_no_model(tmp_path):
 
 
 def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
-    long = "".join(f"def times_{n}(): return {n}\n" for n in range(30))
+    long = "".join(f"def times_{n}(): return {n}\n" for n in range(60))
     write_files(tmp_path, {"a.py": "def one(): return 1\n", "b.py": long})
     command = [COMMAND, "doc", "--write", "."]
     # A shell's background job inherits an ignored SIGINT.

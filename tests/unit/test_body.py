@@ -168,3 +168,13 @@ def test_the_prompt_has_the_imports_the_class_and_the_docstring(scripted):
     prompt = "".join(model.requests[0].prompt).replace("Ġ", " ")
     for part in ("import numpy as np", "class C:", "self.items = []", "Give it back.", "helper()"):
         assert part in prompt
+
+
+def test_context_gives_way_to_a_long_docstring(scripted):
+    model = scripted("\n        return a\n")
+    helpers = "".join(f"def helper_{n}(x): return x\n" for n in range(50))
+    write_body(*last_function(helpers + FILE.replace("...", repr("Give it back. " * 200))), model)
+    [request] = model.requests
+    prompt = "".join(request.prompt)
+    assert ("items" in prompt, "helper" in prompt) == (True, False)
+    assert request.length + request.max_tokens <= 700

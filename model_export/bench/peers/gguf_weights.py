@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import logging
 from pathlib import Path
 
 import gguf
@@ -23,6 +24,7 @@ def quantised_weights(source: Path, folder: Path, quantisation: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         full, partial = target.with_suffix(".f16"), target.with_suffix(".partial")
         _write_gguf(source, full)
+        logging.getLogger("llama-cpp-python").setLevel(logging.ERROR)
         options = llama_cpp.llama_model_quantize_default_params()
         options.ftype = QUANTISATIONS[quantisation]
         if llama_cpp.llama_model_quantize(bytes(full), bytes(partial), ctypes.byref(options)):

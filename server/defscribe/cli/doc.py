@@ -20,7 +20,7 @@ from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
-_AT_ONCE = 12
+_AT_ONCE = 40
 
 
 def doc(arguments: Namespace) -> int:

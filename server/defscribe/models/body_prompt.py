@@ -1,7 +1,7 @@
 """The prompt for a body: the imports, the class, and the stub as the start of the reply."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from defscribe.models.decoding import Request
 from defscribe.models.excerpts import excerpt, in_class
@@ -17,6 +17,9 @@ _BODY_TOKENS = 320
 _SAMPLE_TOKENS = 200
 _DOCSTRING_TOKENS = 330
 _CONTEXT_TOKENS = 100
+# These keep the server under 900 MB. Reading a token takes more memory than holding one.
+_PROMPT_TOKENS = 440
+_ROW_TOKENS = 700
 
 
 def body_request(
@@ -38,28 +41,15 @@ def body_request(
         ends_line = text.rstrip(" ").endswith("\n")
         return ends_line and is_hopeless(body_in(function, text + "\nend") or "")
 
-    owner = function.owner
-    members = [_stub(function, tokenizer)]
-    if owner:
-        init = module.named(f"{owner.qualified_name}.__init__")
-        if init and init is not function:
-            members.insert(0, excerpt(init, _CONTEXT_TOKENS, tokenizer))
-        elif fields := _fields(owner):
-            members.insert(0, _whole_lines(fields, tokenizer))
-    imports = _whole_lines(_imports(module), tokenizer)
-    code = "\n\n\n".join(filter(None, [imports, in_class(owner, members)]))
-    request = f"Implement the Python function `{function.name[:80]}`."
-    if helpers := _whole_lines(_helpers(module, function), tokenizer):
-        request += f" These exist already, if you need them:\n{helpers}"
-    if neighbour:
-        example = f"# {neighbour.summary}\n{neighbour.code}"
-        request += f"\nAnother function of this project:\n```python\n{example}\n```"
-    *prompt, last = tokenizer.chat(request, f"```python\n{code}")
+    for whole in _prompts(module, function, tokenizer, neighbour):
+        if len(whole) <= _PROMPT_TOKENS:
+            break
+    *prompt, last = whole
     return Request(
         prompt,
         [[last]] * max(samples, 1),
         is_done,
-        _SAMPLE_TOKENS if samples else _BODY_TOKENS,
+        min(_SAMPLE_TOKENS if samples else _BODY_TOKENS, _ROW_TOKENS - len(whole)),
         temperature=0.7 if samples else 0,
         scored=True,
     )
@@ -91,6 +81,35 @@ def is_looping(text: str) -> bool:
     """Tell whether the last whole line of a completion is one that keeps coming back."""
     *lines, _ = (line.strip() for line in text.split("\n"))
     return bool(lines) and len(lines[-1]) > 12 and lines.count(lines[-1]) > 3
+
+
+def _prompts(
+    module: Module, function: Definition, tokenizer: ChatTokenizer, neighbour: Neighbour | None
+) -> Iterator[list[str]]:
+    """Yield ever shorter prompts: with all the context, then with less, then the stub alone."""
+    owner, stub, state = function.owner, _stub(function, tokenizer), ""
+    if owner:
+        init = module.named(f"{owner.qualified_name}.__init__")
+        if init and init is not function:
+            state = excerpt(init, _CONTEXT_TOKENS, tokenizer)
+        else:
+            state = _whole_lines(_fields(owner), tokenizer)
+    if helpers := _whole_lines(_helpers(module, function), tokenizer):
+        helpers = f" These exist already, if you need them:\n{helpers}"
+    example = ""
+    if neighbour:
+        example = f"# {neighbour.summary}\n{neighbour.code}"
+        example = f"\nAnother function of this project:\n```python\n{example}\n```"
+
+    def prompt(example: str, imports: str, helpers: str, state: str) -> list[str]:
+        members = in_class(owner, filter(None, [state, stub]))
+        code = "\n\n\n".join(filter(None, [imports, members]))
+        request = f"Implement the Python function `{function.name[:80]}`.{helpers}{example}"
+        return tokenizer.chat(request, f"```python\n{code}")
+
+    context = [example, _whole_lines(_imports(module), tokenizer), helpers, state]
+    for dropped in range(len(context) + 1):
+        yield prompt(*[""] * dropped, *context[dropped:])
 
 
 def _stub(function: Definition, tokenizer: ChatTokenizer) -> str:
