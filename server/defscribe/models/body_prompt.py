@@ -17,7 +17,7 @@ _BODY_TOKENS = 320
 _SAMPLE_TOKENS = 200
 _DOCSTRING_TOKENS = 330
 _CONTEXT_TOKENS = 100
-# These keep the server under 900 MB. Reading a token takes more memory than holding one.
+# These bound the server's memory. Reading a token takes more memory than holding one.
 _PROMPT_TOKENS = 440
 _ROW_TOKENS = 700
 

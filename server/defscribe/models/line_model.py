@@ -23,6 +23,7 @@ FEATURES = 6 * KINDS + 8
 # After a jump the LSTM reads this much. More gains little, and each byte takes 0.15 ms.
 _CONTEXT = 200
 _REMEMBERED = 600
+_MOST_STEPS = 200
 _LAST_NAME = re.compile(rb"[\w\x80-\xff]*\Z")
 
 Source = tuple[Matches, Viewpoint]
@@ -93,9 +94,15 @@ class LineModel:
         self._text, self._states = b"", [self._lstm.start]
         self._folder = folder
         self._mixer: list[Floats] = []
+        # Who types what was suggested is suggested its rest, by the very same steps.
+        self._steps: dict[tuple[bytes, int], State] = {}
+        self._counts: dict[tuple[bytes, tuple[Source, Source]], Floats] = {}
 
     def point(self, code: bytes, file: Source, project: Source) -> Point:
         """Return the point at the end of some bare code. Only what is new in it is read."""
+        is_same_line = all(sources == (file, project) for _, sources in self._counts)
+        if not is_same_line or len(self._steps) > _MOST_STEPS:
+            self._steps, self._counts = {}, {}
         start = code.rfind(self._text[:LONGEST], -2 * _REMEMBERED) if self._text else -1
         pairs = zip(self._text, code[start:] if start >= 0 else b"", strict=False)
         same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
@@ -108,14 +115,19 @@ class LineModel:
 
     def after(self, point: Point, byte: int) -> Point:
         """Return the point one byte on."""
-        [state] = self._lstm.read(point.state, bytes([byte]))
-        return replace(point, before=point.before[1:] + bytes([byte]), state=state)
+        key = point.state.layers[-1][1].tobytes(), byte
+        if key not in self._steps:
+            [self._steps[key]] = self._lstm.read(point.state, bytes([byte]))
+        return replace(point, before=point.before[1:] + bytes([byte]), state=self._steps[key])
 
     def evidence(self, point: Point) -> Evidence:
         """Gather what is known of the next byte."""
         length = len(point.name)
-        counts = [matches.counts(point.before, length, view) for matches, view in point.sources]
-        return Evidence(self._lstm.probabilities(point.state), np.vstack(counts), length)
+        if (key := (point.before, point.sources)) not in self._counts:
+            self._counts[key] = np.vstack(
+                [matches.counts(point.before, length, view) for matches, view in point.sources]
+            )
+        return Evidence(self._lstm.probabilities(point.state), self._counts[key], length)
 
     def choices(self, evidence: Evidence) -> list[tuple[float, int]]:
         """Return the likeliest next bytes, each after its probability, the best first."""
