@@ -112,7 +112,7 @@ test("a set-up that fails names its remedy", async () => {
 
 test("the set-up can be cancelled, and resumes without a second question", async () => {
   host.configure({});
-  await code.notification(/Downloading/).waitFor();
+  await code.notification(PROGRESS).waitFor();
   await code.screenshot("packages");
   await code.answer(PROGRESS, "Cancel");
   await code.expectStatus(/set up/);
