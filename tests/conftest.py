@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings
 
 from defscribe.cache import cache_folder
-from defscribe.models.catalog import find_model
-from defscribe.models.install import install
+from defscribe.models.install.registry import find_model
+from defscribe.models.install.setup import install
 from defscribe.models.tokenizer import ChatTokenizer
 from defscribe.settings import DEFAULT_MODEL
 from support import Scripted

@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from defscribe.features.docstring import docstring_edits, slots_for
+from defscribe.features.docstring.write import docstring_edits, slots_for
 from defscribe.models.decoding import Completion
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module

@@ -10,10 +10,10 @@ from ctranslate2.converters import TransformersConverter
 
 from checkpoints import tiny_checkpoint
 from defscribe.errors import DefscribeError
-from defscribe.features.prose import describe
-from defscribe.models import engine
-from defscribe.models.convert import convert, rotary_base
+from defscribe.features.docstring.fill import describe
 from defscribe.models.decoding import BATCH_TOKENS, Request
+from defscribe.models.install.build import convert, rotary_base
+from defscribe.models.runtime import engine
 from defscribe.syntax.module import Module
 from support import AREA
 

@@ -16,15 +16,15 @@ import torch
 import transformers
 
 from checkpoints import tiny_checkpoint
-from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.outline import Entry, Part
 from defscribe.errors import DefscribeError
-from defscribe.features.prose import describe
-from defscribe.models import catalog
-from defscribe.models.batching import batches
+from defscribe.features.docstring.fill import describe
 from defscribe.models.decoding import Request
-from defscribe.models.docstring_prompt import slots_request
-from defscribe.models.engine import Engine
-from defscribe.models.neighbour import Neighbour
+from defscribe.models.install import registry
+from defscribe.models.prompts.docstring import slots_request
+from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.runtime.batching import batches
+from defscribe.models.runtime.engine import Engine
 from defscribe.models.tokenizer import ChatTokenizer
 from model_export.evaluation.evaluate import evaluate
 from model_export.generator import checkpoints, train
@@ -112,7 +112,7 @@ def test_a_t5_is_pretrained_tuned_exported_and_served(corpus, tmp_path, model_fo
     export_generator(str(tuned), tmp_path / "served", "float16")
     prompt, rows = tokenizer.terse("slots", "def f(): pass"), [["a", "b"], ["c", "d"]]
     written = Engine(tmp_path / "served", "cpu").decode(Request(prompt, rows, lambda *_: True, 4))
-    network = checkpoints.load_merged(catalog.find_model(str(tuned))).eval()
+    network = checkpoints.load_merged(registry.find_model(str(tuned))).eval()
     best = target_logits(network, tokenizer, Example(prompt, [(row, ["a"]) for row in rows]))
     assert [each.text for each in written] == [tokenizer.join([n]) for n in best.argmax(1).tolist()]
 

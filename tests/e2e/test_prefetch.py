@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from defscribe.lsp import generation
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 from support import AREA, TOP, until
 

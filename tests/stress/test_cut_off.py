@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from defscribe.errors import DefscribeError
-from defscribe.features.body import body_edits, why_no_body, write_body
-from defscribe.features.completion import draft_at, rest_of_docstring, whole_docstring
-from defscribe.features.docstring import docstring_edits, slots_for, why_no_docstring
-from defscribe.features.function import function_edits, wish_at, write_function
-from defscribe.features.hover import hover_text, needs_hover
-from defscribe.features.imports import import_edits
-from defscribe.features.module_docstring import describe_module, module_docstring_edit
-from defscribe.features.prose import describe, fill
-from defscribe.features.update import staleness
-from defscribe.features.whole_file import Scope, due_in
+from defscribe.features.body.from_comment import function_edits, request_at, write_function
+from defscribe.features.body.imports import import_edits
+from defscribe.features.body.write import body_edits, why_no_body, write_body
+from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
+from defscribe.features.docstring.fill import describe, fill
+from defscribe.features.docstring.hover import hover_text, needs_hover
+from defscribe.features.docstring.module import describe_module, module_docstring_edit
+from defscribe.features.docstring.plan import Scope, plan_for
+from defscribe.features.docstring.update import staleness
+from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
 from defscribe.index.entries import entries_of
 from defscribe.settings import Settings
 from defscribe.syntax.compiling import compiles
@@ -60,7 +60,7 @@ BODY = "\n{0}return math.pi\nend"
 def results(module, offset, tokenizer):
     """Yield the edits of each feature that applies at an offset."""
     entries_of("path", module)
-    list(due_in(module, Scope(True, True), SETTINGS, lambda names: None))
+    plan_for(module, Scope(private=True), SETTINGS, lambda names: None)
     reference_at(module, offset)
     model = Scripted(tokenizer, [])
     if module.definitions and not module.has_docstring:
@@ -69,13 +69,13 @@ def results(module, offset, tokenizer):
         whole_docstring(module, draft, SETTINGS, describe(module, draft.function, model))
     elif draft:
         rest_of_docstring(module, draft, SETTINGS, model)
-    if wish := wish_at(module, offset):
+    if request := request_at(module, offset):
         script = [
-            f" big({'self' * bool(wish.owner)}):\n",
-            BODY.format("    " * (1 + bool(wish.owner))),
+            f" big({'self' * bool(request.owner)}):\n",
+            BODY.format("    " * (1 + bool(request.owner))),
         ]
-        written = write_function(module, wish, SETTINGS, Scripted(tokenizer, script))
-        yield function_edits(module, wish, written, SETTINGS)
+        written = write_function(module, request, SETTINGS, Scripted(tokenizer, script))
+        yield function_edits(module, request, written, SETTINGS)
     if not (definition := module.definition_for(offset)):
         return
     staleness(module, definition)

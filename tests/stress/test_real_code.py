@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from defscribe.errors import DefscribeError
-from defscribe.features.docstring import docstring_edits, slots_for, why_no_docstring
-from defscribe.features.prose import fill
-from defscribe.features.update import staleness
+from defscribe.features.docstring.fill import fill
+from defscribe.features.docstring.update import staleness
+from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
 from defscribe.models.decoding import Completion
 from defscribe.python_file import PythonFile
 from defscribe.settings import STYLES, Settings

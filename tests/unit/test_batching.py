@@ -1,9 +1,9 @@
 import pytest
 
 from defscribe.errors import CancelledError, UnusableOutputError
-from defscribe.models.batching import batches
 from defscribe.models.decoding import Completion, Request
-from defscribe.models.together import together
+from defscribe.models.runtime.batching import batches
+from defscribe.models.runtime.concurrent_jobs import run_concurrently
 
 
 def request(length, rows=1, max_tokens=36, temperature=0):
@@ -49,7 +49,7 @@ def test_each_work_gets_its_own_answers_and_its_own_error():
         model.decode(request(9))
         raise UnusableOutputError("no")
 
-    results = together(engine := Echo(), [asking(1, 2, 3), asking(), failing, asking(4, 5)])
+    results = run_concurrently(engine := Echo(), [asking(1, 2, 3), asking(), failing, asking(4, 5)])
     assert isinstance(results.pop(2).exception(), UnusableOutputError)
     assert [each.result() for each in results] == [["1", "2", "3"], [], ["4", "5"]]
     assert engine.rounds[:3] == [3, 2, 1]
@@ -58,4 +58,4 @@ def test_each_work_gets_its_own_answers_and_its_own_error():
 @pytest.mark.parametrize("fault", [CancelledError, MemoryError])
 def test_a_fault_of_the_model_ends_every_work(fault):
     with pytest.raises(fault):
-        together(Echo(fault()), [asking(1, 2), asking(3)])
+        run_concurrently(Echo(fault()), [asking(1, 2), asking(3)])

@@ -1,9 +1,9 @@
 import pytest
 
 from defscribe.errors import UnusableOutputError
-from defscribe.features.body import body_edits, why_no_body, write_body
-from defscribe.features.candidates import Candidate, UnfitError, check_candidate
-from defscribe.features.imports import import_edits
+from defscribe.features.body.candidates import Candidate, UnfitError, check_candidate
+from defscribe.features.body.imports import import_edits
+from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.models.decoding import Completion
 from defscribe.syntax.module import Module
 from support import last_function

@@ -1,7 +1,7 @@
 import pytest
 
-from defscribe.features.completion import draft_at, rest_of_docstring, whole_docstring
-from defscribe.features.prose import describe
+from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
+from defscribe.features.docstring.fill import describe
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module
 from support import cursor

@@ -1,6 +1,6 @@
 import pytest
 
-from defscribe.features.prose import describe
+from defscribe.features.docstring.fill import describe
 from support import last_function
 
 

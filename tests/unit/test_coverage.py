@@ -2,9 +2,9 @@ from functools import partial
 
 import pytest
 
-from defscribe.features.imported import SourceTree
-from defscribe.features.module_docstring import module_docstring_edit
-from defscribe.features.whole_file import Scope, due_in
+from defscribe.features.docstring.module import module_docstring_edit
+from defscribe.features.docstring.plan import Scope, plan_for
+from defscribe.index.resolver import SourceTree
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module
 from support import write_files
@@ -33,7 +33,7 @@ def test_what_inherits_a_docstring_is_passed_over(tmp_path):
     middle = "from .base import Base\nclass Middle(Base):\n    def told(self): pass\n"
     write_files(tmp_path, {"p/base.py": BASE, "p/middle.py": middle})
     follow = partial(SourceTree([tmp_path]).find, tmp_path / "p/child.py")
-    due = due_in(Module(CHILD), Scope(), Settings(), follow)
+    due = plan_for(Module(CHILD), Scope(), Settings(), follow).undocumented
     assert [(each.name, each.line) for each in due] == [
         ("Child", 2), ("bare", 4), ("twice", 9), ("size", 11), ("__len__", 15)
     ]  # fmt: skip

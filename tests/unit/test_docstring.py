@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from defscribe.features.docstring import why_no_docstring
+from defscribe.features.docstring.write import why_no_docstring
 from support import documented, last_function
 
 FUNCTION = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from defscribe.features.function import function_edits, wish_at, write_function
+from defscribe.features.body.from_comment import function_edits, request_at, write_function
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module
 from support import cursor
@@ -9,9 +9,9 @@ from support import cursor
 def written(marked, model):
     text, offset = cursor(marked)
     module = Module(text)
-    wish = wish_at(module, offset)
-    function = write_function(module, wish, Settings(), model)
-    return module.edited(function_edits(module, wish, function, Settings()))
+    request = request_at(module, offset)
+    function = write_function(module, request, Settings(), model)
+    return module.edited(function_edits(module, request, function, Settings()))
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -48,4 +48,4 @@ def test_in_a_class_it_is_a_method(scripted):
 )
 def test_where_no_function_is_offered(marked):
     text, offset = cursor(marked)
-    assert wish_at(Module(text), offset) is None
+    assert request_at(Module(text), offset) is None

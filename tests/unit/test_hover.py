@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from defscribe.features.hover import needs_hover
+from defscribe.features.docstring.hover import needs_hover
 from defscribe.lsp.hover import fenced
 from defscribe.syntax.module import Module
 from defscribe.syntax.references import reference_at

@@ -5,16 +5,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from defscribe.features.imported import Imports
-from defscribe.features.neighbours import body_neighbour, docstring_neighbour
-from defscribe.features.prose import describe
-from defscribe.index.catalogue import Catalogue
+from defscribe.features.body.context import body_neighbour
+from defscribe.features.docstring.context import docstring_neighbour
+from defscribe.features.docstring.fill import describe
 from defscribe.index.encoder import Encoder
 from defscribe.index.folder import FolderIndex
 from defscribe.index.ranking import second_pass
+from defscribe.index.resolver import ImportResolver
 from defscribe.index.texts import first_paragraph, query_words, search_text
 from defscribe.index.unif import Unif
-from defscribe.models.neighbour import Neighbour
+from defscribe.index.workspace_index import WorkspaceIndex
+from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.python_file import PythonFile
 from defscribe.syntax.module import Module
 from defscribe.syntax.references import reference_at
@@ -27,14 +28,14 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def catalogue(root):
-    with closing(Catalogue([root])) as catalogue:
-        catalogue.refresh()
-        yield catalogue
+def index(root):
+    with closing(WorkspaceIndex([root])) as index:
+        index.refresh()
+        yield index
 
 
-def best(catalogue, query):
-    return [hit.entry.name for hit in catalogue.search(query, 1, encode=50)]
+def best(index, query):
+    return [hit.entry.name for hit in index.search(query, 1, encode=50)]
 
 
 @pytest.mark.parametrize("model", ["unif", "encoder"])
@@ -60,36 +61,36 @@ def test_embeddings_have_not_collapsed(model):
         )
     )
 )
-def test_any_query_gets_a_list(catalogue, pieces):
-    assert len(catalogue.search("".join(pieces), 3)) in (0, 3)
+def test_any_query_gets_a_list(index, pieces):
+    assert len(index.search("".join(pieces), 3)) in (0, 3)
 
 
-def test_a_rare_word_finds_the_one_function_that_has_it(catalogue):
+def test_a_rare_word_finds_the_one_function_that_has_it(index):
     others = "".join(f"def zigzag_{n}(zone): return zone\n" for n in range(40))
-    catalogue.overlay(
+    index.overlay(
         {"a": others, "b": "def check_prices(cart, shop):\n    return shop.zyzzyva(cart)"}
     )
-    assert best(catalogue, "zyzzyva") == ["check_prices"]
+    assert best(index, "zyzzyva") == ["check_prices"]
 
 
-def test_changes_on_disk_are_taken_in_and_nothing_is_encoded_twice(catalogue, root):
-    while catalogue.encode_some(100):
+def test_changes_on_disk_are_taken_in_and_nothing_is_encoded_twice(index, root):
+    while index.encode_some(100):
         pass
     (root / "shop/net.py").rename(root / "shop/web.py")
     (root / "shop/text.py").write_text("def bake_bread(flour): return flour\n")
-    catalogue.refresh()
-    assert catalogue.count_unencoded() == 1
-    assert catalogue.search("retry a failed upload", 1)[0].entry.path == str(root / "shop/web.py")
-    assert "first_word" not in [hit.entry.name for hit in catalogue.search("first word", 50)]
+    index.refresh()
+    assert index.count_unencoded() == 1
+    assert index.search("retry a failed upload", 1)[0].entry.path == str(root / "shop/web.py")
+    assert "first_word" not in [hit.entry.name for hit in index.search("first word", 50)]
 
 
-def test_a_second_process_sees_the_firsts_changes_but_not_its_unsaved_text(catalogue, root):
-    with closing(Catalogue([root])) as other:
+def test_a_second_process_sees_the_firsts_changes_but_not_its_unsaved_text(index, root):
+    with closing(WorkspaceIndex([root])) as other:
         assert best(other, "retry a failed upload") == ["send_again"]
         (root / "shop/net.py").write_text("def bake_bread(flour): return flour\n")
-        catalogue.refresh_path(root / "shop/net.py", most=1)
-        catalogue.overlay({str(root / "shop/net.py"): "def bake_cake(flour): return flour\n"})
-        assert (best(catalogue, "bake bread"), best(other, "bake cake")) == (
+        index.refresh_path(root / "shop/net.py", most=1)
+        index.overlay({str(root / "shop/net.py"): "def bake_cake(flour): return flour\n"})
+        assert (best(index, "bake bread"), best(other, "bake cake")) == (
             ["bake_cake"],
             ["bake_bread"],
         )
@@ -104,28 +105,26 @@ def test_a_second_process_sees_the_firsts_changes_but_not_its_unsaved_text(catal
         lambda data: data[:4096] + bytes(len(data) - 4096),
     ],
 )
-def test_a_damaged_index_rebuilds_itself(catalogue, damage):
-    [folder] = catalogue.folders
+def test_a_damaged_index_rebuilds_itself(index, damage):
+    [folder] = index.folders
     folder.close()
     folder.file.write_bytes(damage(folder.file.read_bytes()))
-    assert best(catalogue, "retry a failed upload") == ["send_again"]
+    assert best(index, "retry a failed upload") == ["send_again"]
 
 
-def test_the_neighbour_and_the_projects_style(catalogue):
+def test_the_neighbour_and_the_projects_style(index):
     function = last_function("def last_word(text):\n    return text.split()[-1]\n")[1]
     told = (("text", "Words with spaces between."),)
-    assert docstring_neighbour(catalogue, "new.py", function) == Neighbour(
-        "first_word", "Return the first word of a text.", told, is_twin=True
+    assert docstring_neighbour(index, "new.py", function) == Neighbour(
+        "first_word", "Return the first word of a text.", told, is_very_near=True
     )
     stub = last_function('def last_word(text):\n    """Return the last word of a text."""\n')[1]
     assert (
-        body_neighbour(catalogue, "new.py", stub).code
+        body_neighbour(index, "new.py", stub).code
         == "def first_word(text):\n    return text.split()[0]"
     )
-    assert (
-        docstring_neighbour(catalogue, "new.py", last_function("def sine(x): return x")[1]) is None
-    )
-    assert catalogue.habits() == {"numpy": 1}
+    assert docstring_neighbour(index, "new.py", last_function("def sine(x): return x")[1]) is None
+    assert index.habits() == {"numpy": 1}
 
 
 def test_a_summary_goes_on_over_a_role_and_ends_at_a_field():
@@ -136,10 +135,10 @@ def test_what_the_project_agrees_on_needs_no_model(scripted):
     fields = "    :param key: The key of an issue.\n    :param to: Its {0}.\n"
     told = '    """Get the {0}.\n\n' + fields + '    """\n'
     code = "def issue_{0}(key, to):\n" + told + "    return fetch(key, to)\n"
-    with closing(Catalogue([])) as catalogue:
-        catalogue.overlay({"m.py": code.format("votes") + code.format("links")})
+    with closing(WorkspaceIndex([])) as index:
+        index.overlay({"m.py": code.format("votes") + code.format("links")})
         module, function = last_function(code.replace(told, "").format("notes"))
-        neighbour = docstring_neighbour(catalogue, "new.py", function)
+        neighbour = docstring_neighbour(index, "new.py", function)
     docstring = describe(module, function, model := scripted(), neighbour)
     assert [entry.text for entry in docstring[1:3]] == [
         "The key of an issue.",
@@ -152,10 +151,10 @@ def test_a_parameters_words_that_name_another_function_are_not_taken():
     code = (
         'def drop_{0}(id):\n    """Drop it.\n\n    :param id: The {0} to go.\n    """\n    go(id)\n'
     )
-    with closing(Catalogue([])) as catalogue:
-        catalogue.overlay({"m.py": code.format("tag")})
+    with closing(WorkspaceIndex([])) as index:
+        index.overlay({"m.py": code.format("tag")})
         function = last_function("def drop_board(id):\n    go(id)\n")[1]
-        assert docstring_neighbour(catalogue, "new.py", function).parameters == ()
+        assert docstring_neighbour(index, "new.py", function).parameters == ()
 
 
 def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
@@ -184,19 +183,19 @@ def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
         ("import os\nos.get$0cwd()", None),
     ],
 )
-def test_imports_are_followed(catalogue, root, marked, name):
+def test_imports_are_followed(index, root, marked, name):
     text, offset = cursor(marked)
     targets = reference_at(Module(text), offset).meaning
-    found = Imports(catalogue.paths_ending, {}).find(root / "shop/new.py", targets)
+    found = ImportResolver(index.paths_ending, {}).find(root / "shop/new.py", targets)
     assert (found and found[2].qualified_name) == name
 
 
-def test_entries_that_another_window_replaces_during_a_search_are_found(catalogue, monkeypatch):
+def test_entries_that_another_window_replaces_during_a_search_are_found(index, monkeypatch):
     def replacing(*arguments):
         monkeypatch.undo()
-        with closing(other := FolderIndex(root := catalogue.folders[0].root)):
-            list(other.update(list(root.glob("shop/*.py")), [], catalogue.unif))
+        with closing(other := FolderIndex(root := index.folders[0].root)):
+            list(other.update(list(root.glob("shop/*.py")), [], index.unif))
         return second_pass(*arguments)
 
-    monkeypatch.setattr("defscribe.index.catalogue.second_pass", replacing)
-    assert best(catalogue, "retry a failed upload") == ["send_again"]
+    monkeypatch.setattr("defscribe.index.workspace_index.second_pass", replacing)
+    assert best(index, "retry a failed upload") == ["send_again"]

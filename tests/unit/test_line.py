@@ -6,17 +6,17 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from defscribe.features.line import Liner
-from defscribe.features.line_context import ProjectCode
-from defscribe.models.line_model import LineModel
-from defscribe.models.lstm import Lstm
-from defscribe.models.matches import LONGEST, NAMES, Matches, Viewpoint
+from defscribe.lines.context import ProjectCode
+from defscribe.lines.lstm import Lstm
+from defscribe.lines.matches import LONGEST, NAMES, Matches, Viewpoint
+from defscribe.lines.mixer import LineModel
+from defscribe.lines.suggest import LineCompleter
 from defscribe.syntax.bare_code import bare_code
 from support import EXAMPLES, cursor
 
 USES = "def load(depot):\n" + "    total = zq_count(depot, strict=True)\n    print(total)\n" * 3
 INVENTORY = (EXAMPLES / "inventory.py").read_text()
-LINER = Liner()
+LINER = LineCompleter()
 
 
 def ghost(marked, project=None):

@@ -1,6 +1,6 @@
 import pytest
 
-from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.outline import Entry, Part
 from defscribe.docstrings.parse import find_item, sections_of, style_of
 
 DOCSTRINGS = {

@@ -1,12 +1,12 @@
 import pytest
 
-from defscribe.docstrings.model import Entry, Part
-from defscribe.docstrings.prose import sentence_for, shortened
+from defscribe.docstrings.outline import Entry, Part
+from defscribe.docstrings.sentences import sentence_for, shortened
 from defscribe.errors import UnusableOutputError
-from defscribe.features.borrowing import is_borrowed
-from defscribe.features.prose import describe
+from defscribe.features.docstring.borrowing import is_borrowed
+from defscribe.features.docstring.fill import describe
 from defscribe.models.decoding import BATCH_TOKENS, Completion
-from defscribe.models.neighbour import Neighbour
+from defscribe.models.prompts.neighbour import Neighbour
 from support import last_function
 
 CODE = "def shift(old, new):\n    return old + new\n"
@@ -142,11 +142,13 @@ def test_only_a_near_neighbour_is_shown(scripted, is_near):
     assert ("crate" in "".join(model.requests[0].prompt)) == is_near
 
 
-@pytest.mark.parametrize("is_twin", [False, True])
-def test_the_model_is_told_of_a_twin(scripted, is_twin):
+@pytest.mark.parametrize("is_very_near", [False, True])
+def test_the_model_is_told_of_a_twin(scripted, is_very_near):
     model = scripted(GOOD, tuned=True)
-    describe(*last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_twin=is_twin))
-    assert "".join(model.requests[0].prompt).endswith("Similarly") == is_twin
+    describe(
+        *last_function(CODE), model, Neighbour("lift", "Hoist a crate.", is_very_near=is_very_near)
+    )
+    assert "".join(model.requests[0].prompt).endswith("Similarly") == is_very_near
 
 
 @pytest.mark.parametrize(
@@ -166,7 +168,7 @@ def test_the_model_is_told_of_a_twin(scripted, is_twin):
         ),
         (
             "size",
-            Neighbour("rule", "Control printing of rules.", is_twin=True),
+            Neighbour("rule", "Control printing of rules.", is_very_near=True),
             "Control printing of size.",
             False,
         ),

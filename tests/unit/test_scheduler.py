@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from defscribe.errors import CancelledError
-from defscribe.models.scheduler import Priority, Scheduler
+from defscribe.models.runtime.scheduler import Priority, Scheduler
 
 
 @pytest.fixture
@@ -51,15 +51,15 @@ def test_a_hastened_job_goes_on_with_every_core_and_is_not_overtaken():
     started, hastened = threading.Event(), threading.Event()
 
     def work(engine):
-        before = engine.unhurried.is_set()
+        before = engine.low_priority.is_set()
         started.set()
         hastened.wait(30)
-        return before, engine.unhurried.is_set(), engine.interrupt.is_set()
+        return before, engine.low_priority.is_set(), engine.interrupt.is_set()
 
     with closing(Scheduler()) as scheduler:
         ahead = scheduler.submit(SimpleNamespace, work, Priority.AHEAD)
         started.wait(30)
-        scheduler.hasten(ahead, Priority.ASKED)
+        scheduler.raise_priority(ahead, Priority.ASKED)
         scheduler.submit(SimpleNamespace, bool, Priority.OFFERED)
         hastened.set()
         assert ahead.result(30) == (True, False, False)

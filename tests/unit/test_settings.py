@@ -1,7 +1,7 @@
 import pytest
 
 from defscribe.errors import DefscribeError
-from defscribe.models.catalog import SHORT_NAMES, HubModel, find_model
+from defscribe.models.install.registry import SHORT_NAMES, HubModel, find_model
 from defscribe.settings import DEFAULT_MODEL, settings_for
 
 

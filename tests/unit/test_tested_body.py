@@ -1,6 +1,6 @@
 import pytest
 
-from defscribe.features.tested_body import write_tested_body
+from defscribe.features.body.examples.choose import write_tested_body
 from support import last_function
 
 FILE = '''\

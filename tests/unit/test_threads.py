@@ -1,7 +1,7 @@
 import pytest
 
-from defscribe.models import machine
-from defscribe.models.threads import threads_for
+from defscribe.models.runtime import machine
+from defscribe.models.runtime.threads import threads_for
 
 
 @pytest.mark.parametrize(("cores", "threads"), [(0.4, 1), (1.33, 1), (1.9, 2), (3.0, 3), (30, 4)])

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from defscribe.errors import LeftAloneError
-from defscribe.features.docstring import why_no_docstring
-from defscribe.features.update import staleness
+from defscribe.features.docstring.update import staleness
+from defscribe.features.docstring.write import why_no_docstring
 from defscribe.syntax.module import Module
 from support import documented, last_function
 

@@ -7,9 +7,9 @@ from functools import partial
 from defscribe.cli.context import Context
 from defscribe.cli.edit import Change, Job, Work, edit_files
 from defscribe.cli.targets import Run, Target
-from defscribe.features.body import body_edits, why_no_body, write_body
-from defscribe.features.neighbours import body_neighbour
-from defscribe.features.tested_body import write_tested_body
+from defscribe.features.body.context import body_neighbour
+from defscribe.features.body.examples.choose import write_tested_body
+from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings

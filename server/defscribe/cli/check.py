@@ -4,8 +4,7 @@ from argparse import Namespace
 
 from defscribe.cli.targets import Run
 from defscribe.cli.terminal import printable, shown_path
-from defscribe.features.coverage import is_public, needs_docstring, needs_module_docstring
-from defscribe.features.update import staleness
+from defscribe.features.docstring.update import staleness
 
 
 def check(arguments: Namespace) -> int:
@@ -14,26 +13,23 @@ def check(arguments: Namespace) -> int:
     documented = missing = stale = 0
     for target, file, settings in run.files():
         module, findings = file.module, []
-        named, follow = run.named(target, module), run.follow(file)
-        if target.whole and needs_module_docstring(module):
-            missing += 1
+        scope, plan = run.plan(target, file, settings)
+        if plan.lacks_module_docstring:
             findings.append((1, "the module has no docstring"))
-        else:
-            documented += target.whole and bool(module.definitions)
-        for each in module.definitions:
-            if not target.covers(each, named) or not (
-                arguments.all or each in named or is_public(each)
-            ):
-                continue
-            if each.is_documented:
-                complaints = staleness(module, each)
-                documented, stale = documented + 1, stale + bool(complaints)
-                findings += [
-                    (each.line, f"the docstring of `{each.qualified_name}` {c}") for c in complaints
-                ]
-            elif each in named or needs_docstring(module, each, settings, follow):
-                missing += 1
-                findings.append((each.line, f"`{each.qualified_name}` has no docstring"))
+        elif scope.whole and module.definitions:
+            documented += 1
+        for each in plan.undocumented:
+            findings.append((each.line, f"`{each.qualified_name}` has no docstring"))
+        missing += len(findings)
+        documented += len(plan.documented)
+        for each in plan.documented:
+            if complaints := staleness(module, each):
+                stale += 1
+            for complaint in complaints:
+                findings.append(
+                    (each.line, f"the docstring of `{each.qualified_name}` {complaint}")
+                )
+        findings.sort(key=lambda finding: finding[0])
         for line, message in findings:
             print(printable(f"{shown_path(file.path)}:{line}: {message}"))
     total = documented + missing

@@ -8,7 +8,7 @@ from pathlib import Path
 from defscribe.cli.context import Context
 from defscribe.cli.terminal import settings_from
 from defscribe.errors import DefscribeError
-from defscribe.features.line import Liner
+from defscribe.lines.suggest import LineCompleter
 from defscribe.python_file import PythonFile
 
 
@@ -29,7 +29,11 @@ def complete(arguments: Namespace) -> int:
         context.enter(file, settings_from(arguments, path.resolve().parent))
         project = context.project_code()
     cursor = module.text, module.offset(line, int(place[3]) - 1), str(path.resolve()), project
-    found = Liner().ways(*cursor, arguments.top) if arguments.top else [Liner().ghost_text(*cursor)]
+    found = (
+        LineCompleter().ways(*cursor, arguments.top)
+        if arguments.top
+        else [LineCompleter().ghost_text(*cursor)]
+    )
     for text in filter(None, found):
         print(text)
     return 0

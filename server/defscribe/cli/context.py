@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
-from defscribe.features.line_context import ProjectCode, project_around
-from defscribe.features.neighbours import FindNeighbour, with_project_habits
-from defscribe.index.catalogue import Catalogue
-from defscribe.models.neighbour import Neighbour
+from defscribe.features.docstring.context import FindNeighbour, with_project_habits
+from defscribe.index.workspace_index import WorkspaceIndex
+from defscribe.lines.context import ProjectCode, project_around
+from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
@@ -25,8 +25,8 @@ class Context:
 
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
-        self._catalogues: dict[bool, Catalogue] = {}
-        self._current: Catalogue | None = None
+        self._indexes: dict[bool, WorkspaceIndex] = {}
+        self._current: WorkspaceIndex | None = None
         self._path = ""
 
     def enter(self, file: PythonFile, settings: Settings) -> Settings:
@@ -37,10 +37,10 @@ class Context:
         # A file from elsewhere has nothing to learn from this workspace.
         is_inside = Path(self._path).is_relative_to(self._root)
         with self._or_without():
-            if is_inside not in self._catalogues:
-                self._catalogues[is_inside] = Catalogue([self._root] if is_inside else [])
-                self._catalogues[is_inside].refresh(_READING_SECONDS)
-            self._current = self._catalogues[is_inside]
+            if is_inside not in self._indexes:
+                self._indexes[is_inside] = WorkspaceIndex([self._root] if is_inside else [])
+                self._indexes[is_inside].refresh(_READING_SECONDS)
+            self._current = self._indexes[is_inside]
             self._current.overlay({self._path: file.module.text})
             return with_project_habits(settings, self._current.habits())
         return settings
@@ -59,8 +59,8 @@ class Context:
 
     def close(self) -> None:
         """Close the databases."""
-        for catalogue in self._catalogues.values():
-            catalogue.close()
+        for index in self._indexes.values():
+            index.close()
 
     @contextmanager
     def _or_without(self) -> Iterator[None]:

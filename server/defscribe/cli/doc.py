@@ -7,13 +7,12 @@ from functools import partial
 from defscribe.cli.context import Context
 from defscribe.cli.edit import Change, Job, Work, edit_files
 from defscribe.cli.targets import Run, Target
-from defscribe.docstrings.model import Docstring
-from defscribe.features.coverage import needs_module_docstring
-from defscribe.features.docstring import docstring_edits, slots_for, why_no_docstring
-from defscribe.features.module_docstring import describe_module, module_docstring_edit
-from defscribe.features.neighbours import docstring_neighbour
-from defscribe.features.prose import fill
-from defscribe.features.whole_file import Scope, due_in
+from defscribe.docstrings.outline import Docstring
+from defscribe.features.docstring.context import docstring_neighbour
+from defscribe.features.docstring.fill import fill
+from defscribe.features.docstring.module import describe_module, module_docstring_edit
+from defscribe.features.docstring.update import has_sections
+from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
 from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
@@ -30,32 +29,38 @@ def doc(arguments: Namespace) -> int:
 
 def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Iterator[Job]:
     module, arguments = file.module, run.arguments
-    scope = Scope(arguments.all, arguments.update, arguments.update and bool(arguments.style))
-    named = run.named(target, module)
-    in_bulk = due_in(module, scope, settings, run.follow(file))
-    due = {each for each in in_bulk if target.covers(each, named)}
-    for each in named:
-        if each.is_documented and not scope.update:
+    scope, plan = run.plan(target, file, settings)
+    convert = arguments.update and bool(arguments.style)
+    due = list(plan.undocumented)
+    for each in plan.documented:
+        if each not in scope.named:
+            if (
+                arguments.update
+                and has_sections(each)
+                and (convert or not why_no_docstring(module, each))
+            ):
+                due.append(each)
+        elif not arguments.update:
             run.say(f"{file.path}:{each.line}: `{each.name}` has a docstring; --update mends it")
-        elif each.is_documented and not scope.convert and (why := why_no_docstring(module, each)):
+        elif not convert and (why := why_no_docstring(module, each)):
             run.say(f"{file.path}:{each.line}: {why}")
         else:
-            due.add(each)
+            due.append(each)
 
-    if target.whole and needs_module_docstring(module):
+    if plan.lacks_module_docstring:
         yield Job(1, partial(_module, file))
     for each in sorted(due, key=lambda each: each.start):
         if each.node:
-            yield Job(each.line, partial(_definition, module, each, scope))
+            yield Job(each.line, partial(_definition, module, each, convert))
         else:
             run.complain(f"{file.path}:{each.line}: {why_no_docstring(module, each)}")
 
 
 def _definition(
-    module: Module, definition: Definition, scope: Scope, settings: Settings, context: Context
+    module: Module, definition: Definition, convert: bool, settings: Settings, context: Context
 ) -> Change | Work:
     def change(filled: Docstring) -> Change:
-        return Change(docstring_edits(module, definition, filled, settings, scope.convert))
+        return Change(docstring_edits(module, definition, filled, settings, convert))
 
     if not (slots := slots_for(module, definition, settings)):
         return change(slots)

@@ -11,11 +11,11 @@ from importlib.metadata import version
 from defscribe.cache import cache_folder
 from defscribe.cli.terminal import settings_from
 from defscribe.errors import DefscribeError
-from defscribe.features.prose import describe
-from defscribe.models.catalog import find_model
-from defscribe.models.engine import Engine
-from defscribe.models.gpu import gpu_problem
-from defscribe.models.store import Build
+from defscribe.features.docstring.fill import describe
+from defscribe.models.install.registry import find_model
+from defscribe.models.install.store import Build
+from defscribe.models.runtime.engine import Engine
+from defscribe.models.runtime.gpu import gpu_problem
 from defscribe.syntax.module import Module
 
 _SAMPLE = "def area(width, height):\n    return width * height\n"

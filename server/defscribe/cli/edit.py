@@ -16,12 +16,12 @@ from defscribe.cli.setup import ready_build
 from defscribe.cli.targets import Run, Target
 from defscribe.cli.terminal import shown_path
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
-from defscribe.features.imports import import_edits
+from defscribe.features.body.imports import import_edits
 from defscribe.features.verify import verified_text
-from defscribe.models.capacity import capacity_for
 from defscribe.models.decoding import Decoder
-from defscribe.models.runner import Runner
-from defscribe.models.together import together
+from defscribe.models.runtime.capacity import capacity_for
+from defscribe.models.runtime.concurrent_jobs import run_concurrently
+from defscribe.models.runtime.runner import Runner
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.text import Edit
@@ -118,7 +118,9 @@ def _finish(run: Run, tasks: list[_Task], runner: Runner) -> None:
     if not waiting:
         return
     settings, works = tasks[0].settings, [work for _, work in waiting]
-    job = runner.submit(ready_build(settings), settings.device, partial(together, works=works))
+    job = runner.submit(
+        ready_build(settings), settings.device, partial(run_concurrently, works=works)
+    )
     for (task, _), result in zip(waiting, job.result(), strict=True):
         with _reporting(run, task):
             task.outcome = result.result()

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from defscribe.errors import DefscribeError
-from defscribe.models.catalog import SHORT_NAMES
+from defscribe.models.install.registry import SHORT_NAMES
 from defscribe.settings import DEFAULT_MODEL, DEVICES, STYLES
 
 _TARGET_HELP = "a folder, a file, or file.py::Class.method"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from defscribe.cli.terminal import TerminalProgress, printable, settings_from, shown_path
 from defscribe.errors import DefscribeError
-from defscribe.index.catalogue import Catalogue
 from defscribe.index.indexing import index_fully
-from defscribe.models.machine import most_threads
+from defscribe.index.workspace_index import WorkspaceIndex
+from defscribe.models.runtime.machine import most_threads
 
 # The encoder reads this many of the best candidates on the spot, so no full index is needed.
 _ENCODED_NOW = 100
@@ -19,10 +19,10 @@ _LONGEST_SUMMARY = 100
 
 def search(arguments: Namespace) -> int:
     """Print the definitions that best answer a question."""
-    with closing(Catalogue([_root(arguments)], most_threads())) as catalogue:
+    with closing(WorkspaceIndex([_root(arguments)], most_threads())) as index:
         show = TerminalProgress(only_in_terminal=True)
-        catalogue.refresh(progress=lambda share: show("Reading the workspace", share))
-        hits = catalogue.search(" ".join(arguments.query), arguments.top, _ENCODED_NOW)
+        index.refresh(progress=lambda share: show("Reading the workspace", share))
+        hits = index.search(" ".join(arguments.query), arguments.top, _ENCODED_NOW)
     if arguments.json:
         results = [
             {
@@ -49,8 +49,8 @@ def index(arguments: Namespace) -> int:
     """Index the workspace fully."""
     root = _root(arguments)
     index_fully([root], TerminalProgress(), lambda: None, most_threads())
-    with closing(Catalogue([root])) as catalogue:
-        print(f"{catalogue.count():,} definitions in {root} are indexed")
+    with closing(WorkspaceIndex([root])) as index:
+        print(f"{index.count():,} definitions in {root} are indexed")
     return 0
 
 

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from defscribe.cli.terminal import TerminalProgress, settings_from
-from defscribe.models.catalog import find_model
-from defscribe.models.store import Build
+from defscribe.models.install.registry import find_model
+from defscribe.models.install.store import Build
 from defscribe.settings import Settings
 
 
@@ -20,7 +20,7 @@ def ready_build(settings: Settings, thorough: bool = False) -> Build:
     """Return the model's build, making it first, with progress, if it is not there."""
     build = Build(find_model(settings.model))
     if not build.is_ready(thorough):
-        from defscribe.models.install import install, megabytes_to_download
+        from defscribe.models.install.setup import install, megabytes_to_download
 
         if megabytes := megabytes_to_download(build.model):
             print(

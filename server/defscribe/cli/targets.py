@@ -12,8 +12,8 @@ from tqdm import tqdm
 
 from defscribe.cli.terminal import printable, settings_from
 from defscribe.errors import DefscribeError
-from defscribe.features.coverage import Follow
-from defscribe.features.imported import SourceTree
+from defscribe.features.docstring.plan import Follow, Plan, Scope, plan_for
+from defscribe.index.resolver import SourceTree
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
@@ -82,7 +82,12 @@ class Run:
             else:
                 yield target, file, settings
 
-    def follow(self, file: PythonFile) -> Follow:
+    def plan(self, target: Target, file: PythonFile, settings: Settings) -> tuple[Scope, Plan]:
+        """Return the part of a file that a target asks for, and the docstrings in it."""
+        scope = Scope(target.whole, self.named(target, file.module), self.arguments.all)
+        return scope, plan_for(file.module, scope, settings, self._follow(file))
+
+    def _follow(self, file: PythonFile) -> Follow:
         """Return the means to follow a file's imports, in the workspace or else in its package."""
         path = file.path.resolve()
         above = (each for each in path.parents if not (each.parent / "__init__.py").exists())

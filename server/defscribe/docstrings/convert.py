@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from defscribe.docstrings.layout import Layout
-from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.outline import Entry, Part
 from defscribe.docstrings.parse import Item, Section
 from defscribe.docstrings.render import heading, render
 from defscribe.docstrings.written import Written

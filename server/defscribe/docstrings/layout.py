@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
 
-from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.outline import Entry, Part
 from defscribe.docstrings.parse import find_item, sections_of, style_of
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from defscribe.docstrings.layout import Layout
-from defscribe.docstrings.model import Docstring, Entry, Part
+from defscribe.docstrings.outline import Docstring, Entry, Part
 from defscribe.docstrings.parse import Item, Section
 from defscribe.docstrings.render import escaped, render
 from defscribe.docstrings.review import Review, parameter_items

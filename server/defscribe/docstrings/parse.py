@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from defscribe.docstrings.model import Entry, Part
+from defscribe.docstrings.outline import Entry, Part
 
 _PARTS = {
     title: part

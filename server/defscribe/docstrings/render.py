@@ -4,8 +4,8 @@ import re
 from itertools import groupby
 
 from defscribe.docstrings.layout import Layout
-from defscribe.docstrings.model import Docstring, Entry, Part
-from defscribe.docstrings.prose import shortened
+from defscribe.docstrings.outline import Docstring, Entry, Part
+from defscribe.docstrings.sentences import shortened
 
 _LONGEST_DEFAULT = 40
 _TITLES = {

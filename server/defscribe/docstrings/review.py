@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from defscribe.docstrings.model import Docstring, Entry, Part
+from defscribe.docstrings.outline import Docstring, Entry, Part
 from defscribe.docstrings.parse import Item, find_item
 from defscribe.docstrings.written import Written
 from defscribe.syntax.words import words

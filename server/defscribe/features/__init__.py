@@ -1,1 +1,1 @@
-"""One module a feature: a module and a place in, plain data out."""
+"""One folder a feature: a module and a place in, plain data out."""

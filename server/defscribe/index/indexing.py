@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
-from defscribe.index.catalogue import Catalogue
+from defscribe.index.workspace_index import WorkspaceIndex
 from defscribe.progress import Progress, exclusively
 
 _ENCODED_AT_ONCE = 256
@@ -21,16 +21,16 @@ def index_fully(
         searchable: Called when words and UNIF are up to date.
         workers: How many cores the encoder may use.
     """
-    with closing(Catalogue(roots, workers)) as catalogue:
-        catalogue.refresh(progress=lambda share: progress("Reading the workspace", share))
+    with closing(WorkspaceIndex(roots, workers)) as index:
+        index.refresh(progress=lambda share: progress("Reading the workspace", share))
         searchable()
-        if not (total := catalogue.count_unencoded()):
+        if not (total := index.count_unencoded()):
             return
-        catalogue.folders[0].remove_unused_others()
+        index.folders[0].remove_unused_others()
         # Two windows on one workspace would otherwise do the same long work twice.
-        lock = catalogue.folders[0].file.with_suffix(".lock")
+        lock = index.folders[0].file.with_suffix(".lock")
         with exclusively(lock, lambda: progress("Waiting for another defscribe to index", 0)):
             done = 0
-            while count := catalogue.encode_some(_ENCODED_AT_ONCE):
+            while count := index.encode_some(_ENCODED_AT_ONCE):
                 done += count
                 progress("Improving the search", min(done / total, 1))

@@ -41,7 +41,7 @@ class Mix:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class IndexSource:
     """A store, and the files in it for which another store has newer text."""
 
     store: Store
@@ -49,7 +49,7 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ScoredEntry:
     """An entry that the first pass kept, with its score so far."""
 
     score: float
@@ -66,29 +66,33 @@ class Hit:
 
 
 def first_pass(
-    shelves: Sequence[Shelf], words: str, vector: Vectors, mix: Mix, models_only: bool = False
-) -> list[Candidate]:
+    sources: Sequence[IndexSource],
+    words: str,
+    vector: Vectors,
+    mix: Mix,
+    documented_only: bool = False,
+) -> list[ScoredEntry]:
     """Return the best entries by shared rare words and by UNIF, best first.
 
     BM25 is not used, because its scores from two stores cannot be compared. A word counts by how
     rare it is in all of them.
     """
-    tables = [shelf.store.table() for shelf in shelves]
+    tables = [source.store.table() for source in sources]
     total = sum(len(table.ids) for table in tables)
     shared = [np.zeros(len(table.ids), np.float32) for table in tables]
     rarities = 0.0
     for word in [w for w in dict.fromkeys(words.split()) if w not in _STOP_WORDS][:_MOST_WORDS]:
-        holders = [shelf.store.holding(word, _COMMON) for shelf in shelves] if mix.words else []
+        holders = [source.store.holding(word, _COMMON) for source in sources] if mix.words else []
         if 0 < (count := sum(map(len, holders))) < _COMMON:
             rarities += (rarity := math.log(1 + total / count))
             for scores, table, ids in zip(shared, tables, holders, strict=True):
                 scores[table.rows_of(ids)] += rarity
 
     found = []
-    for shelf, table, by_words in zip(shelves, tables, shared, strict=True):
+    for source, table, by_words in zip(sources, tables, shared, strict=True):
         by_unif = table.scores(vector)
-        wanted = np.isfinite(by_unif) & (table.is_model if models_only else True)
-        wanted[table.rows_of(shelf.store.ids_in(shelf.hidden))] = False
+        wanted = np.isfinite(by_unif) & (table.is_documented if documented_only else True)
+        wanted[table.rows_of(source.store.ids_in(source.hidden))] = False
         rows = np.flatnonzero(wanted)
         scores = mix.unif * by_unif[rows] + mix.words * by_words[rows] / (rarities or 1)
         best = (
@@ -97,11 +101,11 @@ def first_pass(
             else slice(None)
         )
         pairs = zip(scores[best].tolist(), table.ids[rows[best]].tolist(), strict=True)
-        found += [Candidate(score, shelf.store, number) for score, number in pairs]
+        found += [ScoredEntry(score, source.store, number) for score, number in pairs]
     return sorted(found, key=lambda each: (-each.score, each.id))[:_CANDIDATES]
 
 
-def second_pass(candidates: list[Candidate], vector: Vectors, mix: Mix) -> list[Candidate]:
+def second_pass(candidates: list[ScoredEntry], vector: Vectors, mix: Mix) -> list[ScoredEntry]:
     """Add the encoder's opinion, and drop entries that another process has removed.
 
     An entry that the encoder has not read yet gets the opinion that its first score predicts.
@@ -120,7 +124,7 @@ def second_pass(candidates: list[Candidate], vector: Vectors, mix: Mix) -> list[
         opinions[known] = real
     scores = (first + mix.encoder * opinions).tolist()
     rescored = [
-        Candidate(s, each.store, each.id) for s, each in zip(scores, candidates, strict=True)
+        ScoredEntry(s, each.store, each.id) for s, each in zip(scores, candidates, strict=True)
     ]
     return sorted(rescored, key=lambda each: (-each.score, each.id))
 
@@ -143,7 +147,7 @@ def third_pass(hits: list[Hit], words: str, unif: Unif, mix: Mix) -> list[Hit]:
     return sorted(rescored, key=lambda hit: -hit.score)
 
 
-def hits_of(candidates: list[Candidate]) -> list[Hit]:
+def hits_of(candidates: list[ScoredEntry]) -> list[Hit]:
     """Look up the entries of some candidates."""
     entries = {
         store: store.entries([each.id for each in candidates if each.store is store])

@@ -15,7 +15,7 @@ from defscribe.index.unif import Vectors
 from defscribe.index.vectors import VectorTable, packed
 
 # Raise this when the tables or the texts in them change; the index is then made anew.
-FORMAT = 3
+FORMAT = 4
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, habits TEXT);
@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS definitions (
     is_class INTEGER, docstring TEXT, example TEXT, code TEXT
 );
 CREATE INDEX IF NOT EXISTS by_path ON definitions (path);
-CREATE TABLE IF NOT EXISTS unif (id INTEGER PRIMARY KEY, is_model INTEGER, vector BLOB);
+CREATE TABLE IF NOT EXISTS unif (id INTEGER PRIMARY KEY, is_documented INTEGER, vector BLOB);
 CREATE TABLE IF NOT EXISTS encodings (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE INDEX IF NOT EXISTS unencoded ON encodings (id) WHERE vector IS NULL;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, summary, terms, tokenize=porter);
@@ -163,7 +163,7 @@ class Store:
 
     def table(self) -> VectorTable:
         """Return UNIF's vectors, with those that any process has added since the last call."""
-        query = "SELECT id, is_model, vector FROM unif WHERE id > ? ORDER BY id"
+        query = "SELECT id, is_documented, vector FROM unif WHERE id > ? ORDER BY id"
         rows = self._database.execute(query, (self._table.last_id,))
         while some := rows.fetchmany(10_000):
             self._table.extend(some)
@@ -199,8 +199,8 @@ class Store:
         place = (entry.path, entry.name, entry.line, entry.column, entry.is_class)
         row = (*place, entry.docstring, entry.example, text.code)
         number = run("INSERT INTO definitions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-        is_model = bool(text.summary) and not entry.is_class
-        run("INSERT INTO unif VALUES (?, ?, ?)", (number, is_model, packed(vector)))
+        is_documented = bool(text.summary) and not entry.is_class
+        run("INSERT INTO unif VALUES (?, ?, ?)", (number, is_documented, packed(vector)))
         run("INSERT INTO encodings VALUES (?, ?)", (number, encoding))
         words = (number, text.name, text.summary, text.terms)
         run("INSERT INTO words (rowid, name, summary, terms) VALUES (?, ?, ?, ?)", words)

@@ -37,25 +37,25 @@ class VectorTable:
 
     Attributes:
         ids: The id of each row.
-        is_model: Whether each row is a documented function, which others can be modelled on.
+        is_documented: Whether each row is a documented function, which others can be modelled on.
         last_id: The highest id that was ever added.
     """
 
     def __init__(self) -> None:
         self.ids = np.empty(0, np.int64)
-        self.is_model = np.empty(0, bool)
+        self.is_documented = np.empty(0, bool)
         self.last_id = 0
         self._rows = np.empty((0, 0), np.int8)
         self._alive = np.empty(0, bool)
 
     def extend(self, rows: Sequence[tuple[int, int, bytes]]) -> None:
-        """Add rows of (id, is_model, packed vector) whose ids are higher than any here."""
+        """Add rows of (id, is_documented, packed vector) whose ids are higher than any here."""
         ids, flags, vectors = zip(*rows, strict=True)
         keep = self._alive if self._alive.sum() < 0.9 * len(self.ids) else slice(None)
         new = unpacked(vectors)
         self._rows = np.concatenate([self._rows[keep], new]) if len(self.ids) else new
         self.ids = np.concatenate([self.ids[keep], ids])
-        self.is_model = np.concatenate([self.is_model[keep], np.array(flags, bool)])
+        self.is_documented = np.concatenate([self.is_documented[keep], np.array(flags, bool)])
         self._alive = np.concatenate([self._alive[keep], np.ones(len(ids), bool)])
         self.last_id = ids[-1]
 

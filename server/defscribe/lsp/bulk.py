@@ -9,30 +9,25 @@ from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
-from defscribe.docstrings.model import Docstring
+from defscribe.docstrings.outline import Docstring
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
-from defscribe.features.coverage import needs_module_docstring
-from defscribe.features.docstring import docstring_edits
-from defscribe.features.imported import SourceTree
-from defscribe.features.module_docstring import describe_module, module_docstring_edit
+from defscribe.features.docstring.module import describe_module, module_docstring_edit
+from defscribe.features.docstring.plan import Scope, needs_module_docstring, plan_for
+from defscribe.features.docstring.write import docstring_edits
 from defscribe.features.verify import verified_text
-from defscribe.features.whole_file import Scope, due_in
+from defscribe.index.resolver import SourceTree
 from defscribe.lsp.anchors import anchor_of, find_anchored
 from defscribe.lsp.applying import send
 from defscribe.lsp.context import written_docstring
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.text import Edit
 from defscribe.workspace import python_files
-
-DOCUMENT_FILE = "defscribe.documentFile"
-DOCUMENT_WORKSPACE = "defscribe.documentWorkspace"
 
 
 @dataclass
@@ -45,23 +40,15 @@ class _File:
     summary: str | None = None
 
 
-async def document_file(ls: Session, params: types.ExecuteCommandParams) -> None:
-    """Write every docstring that an open document lacks."""
-    match params.arguments:
-        case [{"uri": str(uri)}]:
-            await _document(ls, [ls.documents.opened(uri).uri], params.work_done_token)
-        case _:
-            raise JsonRpcInvalidParams('the argument must be {"uri": ...}')
-
-
 async def document_workspace(ls: Session, params: types.ExecuteCommandParams) -> None:
     """Write every docstring that the workspace's files lack."""
     roots = ls.documents.roots()
     paths = await asyncio.to_thread(lambda: [str(p) for root in roots for p in python_files(root)])
-    await _document(ls, [ls.documents.uri_of(path) for path in paths], params.work_done_token)
+    await document_files(ls, [ls.documents.uri_of(path) for path in paths], params.work_done_token)
 
 
-async def _document(ls: Session, uris: list[str], token: types.ProgressToken | None) -> None:
+async def document_files(ls: Session, uris: list[str], token: types.ProgressToken | None) -> None:
+    """Write every docstring that some files lack, and send them as one edit."""
     async with ls.client.progress("Documenting", token, measured=True) as report:
         files = await _plan(ls, uris)
         done, total = 0, sum(len(each.due) + each.lacks_own for each in files)
@@ -93,12 +80,13 @@ async def _plan(ls: Session, uris: list[str]) -> list[_File]:
                 await ls.settings(uri),
             )
             follow = partial(tree.find, Path(document.key))
-            due = await asyncio.to_thread(list, due_in(document.module, Scope(), settings, follow))
+            plan = await asyncio.to_thread(plan_for, document.module, Scope(), settings, follow)
         except DefscribeError as error:
             ls.client.tell_once(f"{to_fs_path(uri) or uri}: {error}")
             continue
-        lacks_own = needs_module_docstring(document.module) and document.key != uri
-        files.append(_File(document, settings, [each for each in due if each.node], lacks_own))
+        lacks_own = plan.lacks_module_docstring and document.key != uri
+        due = [each for each in plan.undocumented if each.node]
+        files.append(_File(document, settings, due, lacks_own))
     return files
 
 

@@ -5,12 +5,12 @@ from functools import partial
 
 from lsprotocol import types
 
-from defscribe.features.completion import draft_at, rest_of_docstring, whole_docstring
-from defscribe.features.neighbours import docstring_neighbour
+from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
+from defscribe.features.docstring.context import docstring_neighbour
 from defscribe.lsp.context import neighbour_for, with_habits, written_docstring
 from defscribe.lsp.hover import fenced
 from defscribe.lsp.session import Session
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.syntax.bare_code import may_be_in_docstring
 from defscribe.syntax.text import Edit
 

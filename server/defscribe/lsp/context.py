@@ -5,21 +5,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from defscribe.docstrings.model import Docstring
-from defscribe.features.docstring import content_of, slots_for
-from defscribe.features.imported import Imports
-from defscribe.features.neighbours import FindNeighbour, docstring_neighbour, with_project_habits
-from defscribe.features.prose import fill
+from defscribe.docstrings.outline import Docstring
+from defscribe.features.docstring.context import (
+    FindNeighbour,
+    docstring_neighbour,
+    with_project_habits,
+)
+from defscribe.features.docstring.fill import fill
+from defscribe.features.docstring.write import content_of, slots_for
+from defscribe.index.resolver import ImportResolver
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
-from defscribe.models.neighbour import Neighbour
-from defscribe.models.scheduler import Priority
+from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
 if TYPE_CHECKING:
-    from defscribe.index.catalogue import Catalogue
+    from defscribe.index.workspace_index import WorkspaceIndex
 
 T = TypeVar("T")
 
@@ -62,9 +66,9 @@ async def imported_definition(
     """Return the definition that some dotted names lead to, with its document, open or not."""
     documents = ls.documents.by_key()
 
-    def look(index: "Catalogue") -> tuple[Path, Module, Definition] | None:
+    def look(index: "WorkspaceIndex") -> tuple[Path, Module, Definition] | None:
         unsaved = {key: each.module for key, each in documents.items()}
-        return Imports(index.paths_ending, unsaved).find(Path(document.key), targets)
+        return ImportResolver(index.paths_ending, unsaved).find(Path(document.key), targets)
 
     if not (found := await _consult(ls, document, look)):
         return None
@@ -74,7 +78,9 @@ async def imported_definition(
     ), definition
 
 
-async def _consult(ls: Session, document: Document, work: Callable[["Catalogue"], T]) -> T | None:
+async def _consult(
+    ls: Session, document: Document, work: Callable[["WorkspaceIndex"], T]
+) -> T | None:
     if await _has_index(ls):
         with ls.quietly():
             return await ls.index.use(work, ls.documents.by_key(also=document.uri))

@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from defscribe.features.update import staleness
+from defscribe.features.docstring.update import staleness
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 

@@ -7,12 +7,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from defscribe.docstrings.model import Docstring
+from defscribe.docstrings.outline import Docstring
 from defscribe.lsp.client import Client
 from defscribe.lsp.installer import Installer
 from defscribe.models.decoding import Decoder
-from defscribe.models.runner import Runner
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.runner import Runner
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ class Generation:
         is_asked = priority in (Priority.ASKED, Priority.BULK)
         build = await self.installer.ready(settings.model, asked=is_asked)
         if shared := self._shared.get(key):
-            self._runner.hasten(shared.job, priority)
+            self._runner.raise_priority(shared.job, priority)
         else:
             job = self._runner.submit(build, settings.device, work, priority)
             shared = self._shared[key] = _Shared(job, asyncio.wrap_future(job))

@@ -16,7 +16,7 @@ from defscribe.lsp.documents import Document
 from defscribe.lsp.worker import worker
 
 if TYPE_CHECKING:
-    from defscribe.index.catalogue import Catalogue
+    from defscribe.index.workspace_index import WorkspaceIndex
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Index:
         self.version = 0
         self._client = client
         self._thread = ThreadPoolExecutor(1, "index")
-        self._catalogue: Catalogue | None = None
+        self._index: WorkspaceIndex | None = None
         self._scan: asyncio.Task[None] | None = None
         self._scanned_at = 0.0
         self._searchable = asyncio.Event()
@@ -54,7 +54,7 @@ class Index:
         if roots != self.roots:
             self.roots = roots
             self.version += 1
-            self._thread.submit(self._close_catalogue)
+            self._thread.submit(self._close_index)
             self.rescan()
 
     def rescan(self) -> None:
@@ -80,15 +80,15 @@ class Index:
         """Take in changes on the disk."""
         paths = [path.parent if path.name == ".gitignore" else path for path in paths]
 
-        def refresh(catalogue: "Catalogue") -> bool:
-            return all(catalogue.refresh_path(path, _FEW_FILES) for path in dict.fromkeys(paths))
+        def refresh(index: "WorkspaceIndex") -> bool:
+            return all(index.refresh_path(path, _FEW_FILES) for path in dict.fromkeys(paths))
 
         if paths and self.roots and (len(paths) > _FEW_FILES or not await self.use(refresh)):
             self.rescan()
         self.version += bool(paths)
 
     async def use(
-        self, work: Callable[["Catalogue"], T], documents: dict[str, Document] | None = None
+        self, work: Callable[["WorkspaceIndex"], T], documents: dict[str, Document] | None = None
     ) -> T:
         """Return the result of some work on the index.
 
@@ -106,7 +106,7 @@ class Index:
     async def habits(self) -> Counter[str]:
         """Return the count of the saved docstrings' habits, which is seldom worth a new look."""
         if self._habits[0] != self.version:
-            self._habits = self.version, await self.use(lambda catalogue: catalogue.habits())
+            self._habits = self.version, await self.use(lambda index: index.habits())
         return self._habits[1]
 
     async def stop(self) -> None:
@@ -118,33 +118,33 @@ class Index:
     def close(self) -> None:
         """Stop the thread and close the databases."""
         self._thread.shutdown(cancel_futures=True)
-        self._close_catalogue()
+        self._close_index()
 
     def _do(
         self,
-        work: Callable[["Catalogue"], T],
+        work: Callable[["WorkspaceIndex"], T],
         documents: dict[str, Document] | None,
         on_damage: Callable[[], object],
     ) -> T:
         # NumPy and the tokenizer take long to import, and `initialize` must be answered at once.
-        from defscribe.index.catalogue import Catalogue
+        from defscribe.index.workspace_index import WorkspaceIndex
 
-        if not self._catalogue:
-            self._catalogue = Catalogue(self.roots or [], on_damage=on_damage)
+        if not self._index:
+            self._index = WorkspaceIndex(self.roots or [], on_damage=on_damage)
         if documents is not None:
-            self._catalogue.overlay({path: each.text for path, each in documents.items()})
-        return work(self._catalogue)
+            self._index.overlay({path: each.text for path, each in documents.items()})
+        return work(self._index)
 
-    def _close_catalogue(self) -> None:
-        if self._catalogue:
-            self._catalogue.close()
-        self._catalogue = None
+    def _close_index(self) -> None:
+        if self._index:
+            self._index.close()
+        self._index = None
 
     async def _encode_new(self) -> None:
         """Encode what was just saved or typed, a little at a time so that no search waits."""
 
-        def step(catalogue: "Catalogue") -> int:
-            return catalogue.encode_some(_ENCODED_AT_ONCE, unsaved_only=is_scanning)
+        def step(index: "WorkspaceIndex") -> int:
+            return index.encode_some(_ENCODED_AT_ONCE, unsaved_only=is_scanning)
 
         with suppress(DefscribeError):
             while True:

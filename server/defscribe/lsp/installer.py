@@ -5,8 +5,8 @@ import asyncio
 from defscribe.errors import DefscribeError
 from defscribe.lsp.client import Client
 from defscribe.lsp.worker import Message, worker
-from defscribe.models.catalog import Model, find_model
-from defscribe.models.store import Build
+from defscribe.models.install.registry import Model, find_model
+from defscribe.models.install.store import Build
 
 
 class NotInstalledError(DefscribeError):

@@ -15,9 +15,9 @@ from defscribe.lsp.index import Index
 from defscribe.syntax.text import Edit
 
 if TYPE_CHECKING:
-    from defscribe.features.line import Liner
-    from defscribe.features.line_context import ProjectCode
-    from defscribe.index.catalogue import Catalogue
+    from defscribe.index.workspace_index import WorkspaceIndex
+    from defscribe.lines.context import ProjectCode
+    from defscribe.lines.suggest import LineCompleter
 
 # Other open documents, and another window's work, reach the matches after this long at most.
 _FRESH_SECONDS = 20
@@ -29,7 +29,7 @@ class Lines:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._thread = ThreadPoolExecutor(1, "lines")
-        self._liner: Liner | None = None
+        self._completer: LineCompleter | None = None
         self._project: ProjectCode | None = None
         self._gathering: asyncio.Task[None] | None = None
         self._gathered: tuple[object, float] = None, 0
@@ -37,11 +37,11 @@ class Lines:
     async def ghost_text(self, documents: Documents, document: Document, edit: Edit) -> str:
         """Return what would follow an edit, unless the document changes before its turn comes."""
 
-        def work(liner: Liner) -> list[str]:
+        def work(completer: LineCompleter) -> list[str]:
             if documents.get(document.uri) is not document:
                 return [""]
             text, offset = document.module.edited([edit]), edit.start + len(edit.text)
-            return [liner.ghost_text(text, offset, document.key, self._project)]
+            return [completer.ghost_text(text, offset, document.key, self._project)]
 
         return (await self._run(documents, document, work))[0]
 
@@ -49,7 +49,7 @@ class Lines:
         """Return the best few ways to finish a line."""
         text, key = document.text, document.key
         return await self._run(
-            documents, document, lambda liner: liner.ways(text, offset, key, self._project)
+            documents, document, lambda completer: completer.ways(text, offset, key, self._project)
         )
 
     def prepare(self, documents: Documents, document: Document) -> None:
@@ -65,7 +65,7 @@ class Lines:
         self._thread.shutdown(cancel_futures=True)
 
     async def _run(
-        self, documents: Documents, document: Document, work: Callable[[Liner], list[str]]
+        self, documents: Documents, document: Document, work: Callable[[LineCompleter], list[str]]
     ) -> list[str]:
         job = self._thread.submit(lambda: work(self._loaded()))
         try:
@@ -73,18 +73,18 @@ class Lines:
         finally:
             self.prepare(documents, document)
 
-    def _loaded(self) -> Liner:
+    def _loaded(self) -> LineCompleter:
         # NumPy takes long to import, and `initialize` must be answered at once.
-        from defscribe.features.line import Liner
+        from defscribe.lines.suggest import LineCompleter
 
-        self._liner = self._liner or Liner()
-        return self._liner
+        self._completer = self._completer or LineCompleter()
+        return self._completer
 
     async def _gather(self, documents: Documents, document: Document) -> None:
-        def gather(catalogue: Catalogue) -> ProjectCode:
-            from defscribe.features.line_context import project_around
+        def gather(index: WorkspaceIndex) -> ProjectCode:
+            from defscribe.lines.context import project_around
 
-            return project_around(catalogue, document.key)
+            return project_around(index, document.key)
 
         await self._index.searchable(_FRESH_SECONDS, may_rescan=False)
         self._gathered = (document.key, self._index.version), time.monotonic()

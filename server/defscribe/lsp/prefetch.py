@@ -4,13 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from defscribe.errors import DefscribeError
-from defscribe.features.docstring import content_of, docstring_edits
-from defscribe.features.hover import needs_hover
+from defscribe.features.docstring.hover import needs_hover
+from defscribe.features.docstring.write import content_of, docstring_edits
 from defscribe.features.verify import verified_text
 from defscribe.lsp.context import written_docstring
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.scheduler import Priority
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 

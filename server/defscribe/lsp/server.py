@@ -11,21 +11,22 @@ from typing import Any
 from lsprotocol import types
 
 from defscribe.errors import DefscribeError, LeftAloneError
-from defscribe.lsp import bulk
-from defscribe.lsp.actions import KINDS, code_actions
-from defscribe.lsp.commands import COMMANDS, Command
+from defscribe.lsp.action import Command
+from defscribe.lsp.bulk import document_workspace
+from defscribe.lsp.code_actions import ACTIONS, code_actions
 from defscribe.lsp.completion import completion, inline_completion
 from defscribe.lsp.diagnostics import check_all, document_changed
 from defscribe.lsp.hover import hover
 from defscribe.lsp.prefetch import cursor_seen
 from defscribe.lsp.search import files_changed, follow_workspace, saved, search
 from defscribe.lsp.session import Session, own_section
-from defscribe.models.scheduler import Priority
+from defscribe.models.runtime.scheduler import Priority
 
 
 def create_server() -> Session:
     """Return a server with every handler registered."""
     server = Session()
+    kinds = list(dict.fromkeys(action.kind for action in ACTIONS))
     for method, options, handler in (
         (types.INITIALIZE, None, _initialize),
         (types.SHUTDOWN, None, _shut_down),
@@ -41,17 +42,15 @@ def create_server() -> Session:
         (types.TEXT_DOCUMENT_DID_SAVE, None, saved),
         ("defscribe/search", None, search),
         (types.WORKSPACE_DID_CHANGE_CONFIGURATION, None, _configuration_changed),
-        (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(KINDS), code_actions),
+        (types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(kinds), code_actions),
         (types.TEXT_DOCUMENT_HOVER, None, hover),
         (types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions(), inline_completion),
         (types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(['"', "'"]), completion),
     ):
         server.feature(method, options)(handler)
-    whole = {
-        bulk.DOCUMENT_FILE: bulk.document_file,
-        bulk.DOCUMENT_WORKSPACE: bulk.document_workspace,
-    }
-    for name, command in (COMMANDS | whole).items():
+    commands = {action.command: action.run for action in ACTIONS}
+    commands["defscribe.documentWorkspace"] = document_workspace
+    for name, command in commands.items():
         server.command(name)(_reporting(command))
     server.command("defscribe.setup")(_set_up)
     return server

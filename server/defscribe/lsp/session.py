@@ -14,7 +14,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from defscribe.docstrings.model import Docstring
+from defscribe.docstrings.outline import Docstring
 from defscribe.errors import DefscribeError, UnusableOutputError
 from defscribe.lsp.client import Client
 from defscribe.lsp.documents import Documents

@@ -73,8 +73,8 @@ def _main(job: str, *arguments: str) -> None:
         index_fully(map(Path, arguments), _progress, lambda: _say(searchable=True), workers=1)
         return
 
-    from defscribe.models.catalog import find_model
-    from defscribe.models.install import install, megabytes_to_download
+    from defscribe.models.install.registry import find_model
+    from defscribe.models.install.setup import install, megabytes_to_download
 
     if job == "size":
         _say(megabytes=megabytes_to_download(find_model(*arguments)))

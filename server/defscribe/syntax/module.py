@@ -163,6 +163,19 @@ class Module(Source):
         return True
 
 
+def top_of_code(module: Module) -> int:
+    """Return where the first statement starts, with the comment that is attached to it."""
+    at, top = module.statements[0].start, int(module.text.startswith("\ufeff"))
+    while at > top:
+        start = max(module.line_start(at - 1), top)
+        line = module.text[start:at].strip()
+        # A shebang and a coding line work only at the very top.
+        if not line or line.startswith("#!") or re.search(r"coding[:=]", line):
+            break
+        at = start
+    return at
+
+
 def _by_name(definitions: Iterable[Definition]) -> dict[str, list[Definition]]:
     by_name = defaultdict(list)
     for definition in definitions:

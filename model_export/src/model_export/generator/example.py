@@ -1,0 +1,57 @@
+"""A training example, and the piece of a project that examples are made from."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+
+from defscribe.index.workspace_index import WorkspaceIndex
+from defscribe.models.tokenizer import END_OF_TURN, ChatTokenizer
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.module import Module
+
+
+@dataclass(frozen=True)
+class Example:
+    """A prompt, and the rows that follow it side by side: each one's cue and what comes next.
+
+    An example `is_anchored` if the base model is good at its kind already, and should stay so.
+    """
+
+    prompt: list[str]
+    rows: list[tuple[list[str], list[str]]]
+    is_anchored: bool = False
+
+
+@dataclass
+class Workspace:
+    """A few files of one project, as a user would have them open."""
+
+    modules: dict[str, Module]
+    tokenizer: ChatTokenizer
+    chance: random.Random
+    _index: WorkspaceIndex
+
+    @cached_property
+    def index(self) -> WorkspaceIndex:
+        """The index of these files."""
+        self._index.overlay({path: module.text for path, module in self.modules.items()})
+        return self._index
+
+    def definitions(self) -> list[tuple[str, Definition]]:
+        """Return the classes, functions and methods with their paths, shuffled."""
+        found = [
+            (path, each)
+            for path, module in self.modules.items()
+            for each in module.definitions
+            if each.body and each.parent is each.owner
+        ]
+        self.chance.shuffle(found)
+        return found
+
+    def ending(self, text: str) -> list[str]:
+        """Return the tokens of a target that the model ends by itself."""
+        return [*self.tokenizer.split(text), END_OF_TURN]
+
+    def text_of(self, tokens: list[str]) -> str:
+        """Return the text of some tokens."""
+        return self.tokenizer.join(self.tokenizer.ids(tokens))

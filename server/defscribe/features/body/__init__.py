@@ -1,0 +1,1 @@
+"""Write a stub's body, or a whole function from a comment."""

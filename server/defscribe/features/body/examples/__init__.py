@@ -1,0 +1,1 @@
+"""Choose a body by running its docstring's examples."""

@@ -1,0 +1,1 @@
+"""Write, update, convert and complete docstrings, and show them on hover."""

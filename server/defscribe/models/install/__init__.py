@@ -1,0 +1,1 @@
+"""The table of models, and how one is downloaded, built and stored."""

@@ -1,0 +1,1 @@
+"""The prompts. Training and serving both take them from here."""

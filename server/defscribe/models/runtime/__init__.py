@@ -1,0 +1,1 @@
+"""Run a built model: decoding, batching, scheduling and the hardware."""
