@@ -7,12 +7,29 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import torch
-import transformers
+import tokenizers
+
+CHAT_CONTROLS = ["<|im_start|>", "<|im_end|>"]
+QWEN_CONTROLS = ["<|endoftext|>", *CHAT_CONTROLS, "<|object_ref_start|>", "<|fim_prefix|>"]
+
+
+def byte_tokenizer(folder, controls=CHAT_CONTROLS):
+    """Save a tokenizer that has one token for each byte, and some control tokens."""
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    vocabulary = {token: index for index, token in enumerate(alphabet)}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, merges=[]))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = tokenizers.decoders.ByteLevel()
+    tokenizer.add_special_tokens(controls)
+    tokenizer.save(str(folder / "tokenizer.json"))
 
 
 def tiny_checkpoint(folder, layout, tokenizer_folder, shard_size="1GB", **options):
     """Save a random model of a layout, in bfloat16 as real ones come, and return it."""
+    # These take seconds to import, and the other helpers do without them.
+    import torch
+    import transformers
+
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(
         layout,

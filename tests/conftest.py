@@ -50,7 +50,7 @@ def scripted(tokenizer):
 
     def make(*rounds, tuned=False):
         own = copy.copy(tokenizer)
-        own.is_tuned = tuned
+        own.prompts = 1 if tuned else 0
         return Scripted(own, rounds)
 
     return make

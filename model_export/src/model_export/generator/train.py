@@ -50,7 +50,7 @@ def train_generator(
         raise DefscribeError("an adapter needs a base model that is on the Hub; add --full")
     source = checkpoint_folder(start)
     tokenizer = ChatTokenizer(source)
-    tokenizer.is_tuned = True
+    tokenizer.prompts = 1
     network = checkpoints.load_merged(start) if full else checkpoints.load_adapted(start)
     examples = Examples(corpus, "train", tokenizer)
 

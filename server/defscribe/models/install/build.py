@@ -1,9 +1,8 @@
 """Turn a Llama or Qwen2 checkpoint into an int8 CTranslate2 model, with NumPy alone."""
 
 import json
-import re
 import shutil
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,9 @@ import numpy as np
 from ctranslate2.specs import common_spec, transformer_spec
 from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.numpy import load_file
 
 from defscribe.errors import DefscribeError
-from defscribe.models.install.registry import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from defscribe.models.install.adapter import Adapter
 from defscribe.models.tokenizer import END_OF_TURN, TUNED_MARK, ChatTokenizer
 
 
@@ -35,30 +33,14 @@ class Checkpoint:
                 self.files |= dict.fromkeys(weights.keys(), path)
         if not self.files:
             raise DefscribeError(f"{folder} has no model.safetensors; no other format is loaded")
-        self._changes: dict[str, dict[str, Any]] = {}
-        self._strength = 0.0
-        if adapter:
-            self._changes, self._strength = _read_adapter(adapter, self.files)
+        self._adapter = Adapter(adapter, self.files) if adapter else None
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         with safe_open(self.files[name], "numpy") as weights:
             tensor = np.array(weights.get_tensor(name), np.float32)
-        if change := self._changes.get(name):
-            tensor += self._strength * change["B"] @ change["A"]
+        if self._adapter:
+            self._adapter.merge_into(tensor, name)
         return tensor
-
-
-def _read_adapter(folder: Path, names: Container[str]) -> tuple[dict[str, dict[str, Any]], float]:
-    """Return the two factors of each weight's change, and the number that scales their product."""
-    config = json.loads((folder / ADAPTER_CONFIG).read_bytes())
-    changes: dict[str, dict[str, Any]] = {}
-    for key, tensor in load_file(folder / ADAPTER_WEIGHTS).items():
-        factor = re.fullmatch(r"base_model\.model\.(.+_proj)\.lora_([AB])\.weight", key)
-        is_plain = not any(map(config.get, ("use_rslora", "rank_pattern", "alpha_pattern")))
-        if not factor or not is_plain or f"{factor[1]}.weight" not in names:
-            raise DefscribeError(f"{folder} is not a plain LoRA adapter for this model")
-        changes.setdefault(f"{factor[1]}.weight", {})[factor[2]] = tensor.astype(np.float32)
-    return changes, config["lora_alpha"] / config["r"]
 
 
 def rotary_base(config: dict[str, Any]) -> float:
