@@ -47,13 +47,13 @@ def test_a_cancelled_job_stops_or_never_starts(submit):
     assert log == ["slow"]
 
 
-def test_a_hastened_job_goes_on_with_every_core_and_is_not_overtaken():
-    started, hastened = threading.Event(), threading.Event()
+def test_a_job_whose_priority_is_raised_goes_on_with_every_core_and_is_not_overtaken():
+    started, raised = threading.Event(), threading.Event()
 
     def work(engine):
         before = engine.low_priority.is_set()
         started.set()
-        hastened.wait(30)
+        raised.wait(30)
         return before, engine.low_priority.is_set(), engine.interrupt.is_set()
 
     with closing(Scheduler()) as scheduler:
@@ -61,7 +61,7 @@ def test_a_hastened_job_goes_on_with_every_core_and_is_not_overtaken():
         started.wait(30)
         scheduler.raise_priority(ahead, Priority.ASKED)
         scheduler.submit(SimpleNamespace, bool, Priority.OFFERED)
-        hastened.set()
+        raised.set()
         assert ahead.result(30) == (True, False, False)
 
 

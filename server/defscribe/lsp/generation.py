@@ -11,7 +11,7 @@ from defscribe.docstrings.outline import Docstring
 from defscribe.lsp.client import Client
 from defscribe.lsp.installer import Installer
 from defscribe.models.decoding import Decoder
-from defscribe.models.runtime.runner import Runner
+from defscribe.models.runtime.runner import Role, Runner
 from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 
@@ -22,33 +22,44 @@ UNLOAD_AFTER_SECONDS = 600
 
 
 @dataclass
-class _Shared:
-    """A job, for as long as anyone waits for it."""
+class _SharedJob:
+    """A job that several requests may wait for. It is cancelled when the last of them leaves."""
 
     job: Future[Any]
     result: asyncio.Future[Any]
+    role: Role
     waiters: int = 0
 
 
 class Generation:
-    """The model as the handlers see it: set up on demand, cancellable, with a short memory."""
+    """The models as the handlers see them: set up on demand, cancellable, with a cache."""
 
     def __init__(self, client: Client) -> None:
         self.installer = Installer(client)
         self._client = client
         self._runner = Runner()
-        self._shared: dict[Hashable, _Shared] = {}
-        self._awaited = 0
+        self._jobs: dict[Hashable, _SharedJob] = {}
+        self._foreground_waiters = 0
         self._docstrings: OrderedDict[int, Docstring] = OrderedDict()
-        self._unloading: asyncio.Task[None] | None = None
+        self._unload_timers: dict[Role, asyncio.Task[None]] = {}
 
-    async def run(self, settings: Settings, priority: Priority, work: Callable[[Decoder], T]) -> T:
-        """Return the result of some work on the model. Cancelling the caller stops the work."""
-        return await self._join(object(), settings, priority, work)
+    async def run(
+        self,
+        settings: Settings,
+        priority: Priority,
+        work: Callable[[Decoder], T],
+        role: Role = Role.DOCSTRINGS,
+    ) -> T:
+        """Return the result of some work on `settings.model`, which stays loaded for its role.
+
+        Cancelling the caller stops the work.
+        """
+        return await self._run_shared(object(), settings, priority, work, role)
 
     def recall(self, content: Hashable, settings: Settings) -> Docstring | None:
-        """Return the docstring that was written for some content, if it is still remembered."""
-        if (key := hash((settings.model, content))) in self._docstrings:
+        """Return the docstring that was written for some content, if it is still in the cache."""
+        key = hash((settings.model, content))
+        if key in self._docstrings:
             self._docstrings.move_to_end(key)
         return self._docstrings.get(key)
 
@@ -61,7 +72,9 @@ class Generation:
     ) -> Docstring:
         """Return the docstring for some content: the same one for a hover and for the insertion."""
         key = hash((settings.model, content))
-        written = self.recall(content, settings) or await self._join(key, settings, priority, work)
+        written = self.recall(content, settings)
+        if not written:
+            written = await self._run_shared(key, settings, priority, work, Role.DOCSTRINGS)
         written = self._docstrings.setdefault(key, written)
         if len(self._docstrings) > REMEMBERED_DOCSTRINGS:
             self._docstrings.popitem(last=False)
@@ -71,42 +84,58 @@ class Generation:
         """Stop the model's thread."""
         self._runner.close()
 
-    async def _join(
-        self, key: Hashable, settings: Settings, priority: Priority, work: Callable[[Decoder], T]
+    async def _run_shared(
+        self,
+        key: Hashable,
+        settings: Settings,
+        priority: Priority,
+        work: Callable[[Decoder], T],
+        role: Role,
     ) -> T:
         """Wait for the job with some key, which is started unless it is under way already."""
         is_asked = priority in (Priority.ASKED, Priority.BULK)
         build = await self.installer.ready(settings.model, asked=is_asked)
-        if shared := self._shared.get(key):
+        if shared := self._jobs.get(key):
             self._runner.raise_priority(shared.job, priority)
         else:
-            job = self._runner.submit(build, settings.device, work, priority)
-            shared = self._shared[key] = _Shared(job, asyncio.wrap_future(job))
-        self._count(shared, priority, 1)
+            job = self._runner.submit(build, settings.device, work, priority, role)
+            shared = self._jobs[key] = _SharedJob(job, asyncio.wrap_future(job), role)
+        self._count_waiter(shared, priority, 1)
         try:
             result: T = await asyncio.shield(shared.result)
             return result
         finally:
             if shared.waiters == 1:
-                self._shared.pop(key).result.cancel()
-            self._count(shared, priority, -1)
+                self._jobs.pop(key).result.cancel()
+            self._count_waiter(shared, priority, -1)
 
-    def _count(self, shared: _Shared, priority: Priority, change: int) -> None:
+    def _count_waiter(self, shared: _SharedJob, priority: Priority, change: int) -> None:
         shared.waiters += change
-        self._awaited += change * (priority != Priority.AHEAD)
-        if self._unloading:
-            self._unloading.cancel()
-        self._unloading = None if self._shared else asyncio.create_task(self._unload_later())
-        self._report()
+        if priority != Priority.AHEAD:
+            self._foreground_waiters += change
+        self._restart_unload_timer(shared.role)
+        self._report_status(shared.role)
 
-    async def _unload_later(self) -> None:
+    def _restart_unload_timer(self, role: Role) -> None:
+        """Time each role apart, so that hovers do not keep a large model for bodies in memory."""
+        if timer := self._unload_timers.pop(role, None):
+            timer.cancel()
+        if not any(shared.role == role for shared in self._jobs.values()):
+            self._unload_timers[role] = asyncio.create_task(self._unload_later(role))
+
+    async def _unload_later(self, role: Role) -> None:
         await asyncio.sleep(UNLOAD_AFTER_SECONDS)
-        await asyncio.wrap_future(self._runner.unload())
-        self._report()
+        await asyncio.wrap_future(self._runner.unload(role))
+        self._report_status(role)
 
-    def _report(self) -> None:
-        if engine := self._runner.engine:
-            state = "working" if self._awaited else "ready"
+    def _report_status(self, changed: Role) -> None:
+        engines = [self._runner.engine(role) for role in (changed, *Role)]
+        engine = next(filter(None, engines), None)
+        is_loading = any(not self._runner.engine(shared.role) for shared in self._jobs.values())
+        if self._foreground_waiters and is_loading:
+            self._client.status("loading")
+        elif engine:
+            state = "working" if self._foreground_waiters else "ready"
             self._client.status(state, engine.device_note, engine.device)
         else:
-            self._client.status("loading" if self._awaited else "idle")
+            self._client.status("idle")

@@ -21,23 +21,36 @@ def batches(requests: Sequence[Request], room: int, on_gpu: bool = False) -> Ite
     Rows of different requests share a batch only where that is faster. They then lose their shared
     prompt, which on a CPU pays only for a single row or a long answer.
     """
-    alike: dict[tuple[float, bool], list[Request]] = defaultdict(list)
+    groups: dict[tuple[float, bool], list[Request]] = defaultdict(list)
     for request in requests:
-        size = request.rows_per_batch(room)
-        is_cheap = on_gpu or len(request.rows) == 1 or request.max_tokens > _LONG_ANSWER
-        if is_cheap and size == len(request.rows):
-            alike[request.temperature, request.scored].append(request)
-            continue
-        for first in range(0, len(request.rows), size):
-            yield [(request, row) for row in range(len(request.rows))[first : first + size]]
-    for group in alike.values():
-        batch: list[Row] = []
-        for request in sorted(group, key=lambda each: each.length):
-            rows = [(request, row) for row in range(len(request.rows))]
-            is_full = (len(batch) + len(rows)) * request.usual_length > room
-            spread = max(_LEAST_SPREAD, _SPREAD_PER_ANSWER * request.max_tokens)
-            if batch and (is_full or request.length - batch[0][0].length > spread):
-                yield batch
-                batch = []
-            batch += rows
-        yield batch
+        rows, size = _rows_of(request), request.rows_per_batch(room)
+        gains_by_merging = on_gpu or len(rows) == 1 or request.max_tokens > _LONG_ANSWER
+        if gains_by_merging and size == len(rows):
+            groups[request.temperature, request.scored].append(request)
+        else:
+            for first in range(0, len(rows), size):
+                yield rows[first : first + size]
+    for group in groups.values():
+        yield from _merged(group, room)
+
+
+def _merged(requests: list[Request], room: int) -> Iterator[list[Row]]:
+    """Yield batches of whole requests that are of similar length."""
+    batch: list[Row] = []
+    for request in sorted(requests, key=lambda each: each.length):
+        if batch and not _can_join(batch, request, room):
+            yield batch
+            batch = []
+        batch += _rows_of(request)
+    yield batch
+
+
+def _can_join(batch: list[Row], request: Request, room: int) -> bool:
+    shortest, _ = batch[0]
+    most_spread = max(_LEAST_SPREAD, _SPREAD_PER_ANSWER * request.max_tokens)
+    fits = (len(batch) + len(request.rows)) * request.usual_length <= room
+    return fits and request.length - shortest.length <= most_spread
+
+
+def _rows_of(request: Request) -> list[Row]:
+    return [(request, row) for row in range(len(request.rows))]

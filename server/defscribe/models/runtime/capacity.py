@@ -7,10 +7,10 @@ from defscribe.models.runtime.machine import free_bytes, most_threads
 
 GPU_ROOM = 8000
 
-_BYTES_A_TOKEN = 470_000
-_COMMAND_ROOM = 1000
-_ROOM_A_JOB = 250
+_BYTES_PER_TOKEN = 470_000
+_ROOM_PER_JOB = 250
 _MOST_ROOM = 7000
+_JOBS_PER_REPLICA = 3
 
 
 class Capacity(NamedTuple):
@@ -28,7 +28,8 @@ def capacity_for(jobs: int) -> Capacity:
 
     Cores do more with a batch each than with a share of one. The replicas share their weights.
     """
-    tokens = free_bytes() // 4 // _BYTES_A_TOKEN
-    replicas = max(1, min(most_threads(), jobs // 3, tokens // _COMMAND_ROOM))
-    room = min(tokens // replicas, _MOST_ROOM, _ROOM_A_JOB * jobs)
-    return Capacity(max(room, _COMMAND_ROOM), replicas)
+    tokens = free_bytes() // 4 // _BYTES_PER_TOKEN
+    replicas = max(1, min(most_threads(), jobs // _JOBS_PER_REPLICA, tokens // BATCH_TOKENS))
+    room = min(tokens // replicas, _MOST_ROOM, _ROOM_PER_JOB * jobs)
+    # Prompts are cut to fit a batch of `BATCH_TOKENS`, so less room would split their rows.
+    return Capacity(max(room, BATCH_TOKENS), replicas)

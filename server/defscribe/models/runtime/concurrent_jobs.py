@@ -20,24 +20,26 @@ if TYPE_CHECKING:
     from defscribe.models.runtime.engine import Engine
 
 T = TypeVar("T")
-_Question = tuple[Request, Future[list[Completion]]]
+_Pending = tuple[Request, Future[list[Completion]]]
 
 
 @dataclass
-class _Asker:
+class _QueuedDecoder:
+    """The decoder that one job sees. It queues each request, and None when the job has ended."""
+
     tokenizer: ChatTokenizer
-    questions: SimpleQueue[_Question | None]
+    queue: SimpleQueue[_Pending | None]
 
     def decode(self, request: Request) -> list[Completion]:
         answer: Future[list[Completion]] = Future()
-        self.questions.put((request, answer))
+        self.queue.put((request, answer))
         return answer.result()
 
-    def do(self, work: Callable[[Decoder], T]) -> T:
+    def run(self, work: Callable[[Decoder], T]) -> T:
         try:
             return work(self)
         finally:
-            self.questions.put(None)
+            self.queue.put(None)
 
 
 def run_concurrently(engine: Engine, works: Sequence[Callable[[Decoder], T]]) -> list[Future[T]]:
@@ -46,26 +48,34 @@ def run_concurrently(engine: Engine, works: Sequence[Callable[[Decoder], T]]) ->
     Raises:
         CancelledError: If the engine is interrupted. Its other errors are raised too.
     """
-    askers = [_Asker(engine.tokenizer, SimpleQueue()) for _ in works]
+    decoders = [_QueuedDecoder(engine.tokenizer, SimpleQueue()) for _ in works]
+    failure: BaseException | None = None
     with ThreadPoolExecutor(max(len(works), 1), "feature") as threads:
         results = [
-            threads.submit(asker.do, work) for asker, work in zip(askers, works, strict=True)
+            threads.submit(decoder.run, work) for decoder, work in zip(decoders, works, strict=True)
         ]
-        failure: BaseException | None = None
-        while askers:
-            waiting = [(asker, question) for asker in askers if (question := asker.questions.get())]
-            askers, questions = [each for each, _ in waiting], [each for _, each in waiting]
-            try:
+        while decoders:
+            decoders, pending = _next_requests(decoders)
+            if not failure:
+                try:
+                    answers = engine.decode_all([request for request, _ in pending])
+                except BaseException as error:  # Raised below, once no thread is left waiting.
+                    failure = error
+            for index, (_, answer) in enumerate(pending):
                 if failure:
-                    raise CancelledError
-                answers = engine.decode_all([request for request, _ in questions])
-            except BaseException as error:  # The threads must be let go, whatever it is.
-                failure = failure or error
-                for _, answer in questions:
                     answer.set_exception(CancelledError())
-            else:
-                for (_, answer), completions in zip(questions, answers, strict=True):
-                    answer.set_result(completions)
+                else:
+                    answer.set_result(answers[index])
     if failure:
         raise failure
     return results
+
+
+def _next_requests(decoders: list[_QueuedDecoder]) -> tuple[list[_QueuedDecoder], list[_Pending]]:
+    """Wait for every job to ask or end, and return those that asked, with their requests."""
+    active, pending = [], []
+    for decoder in decoders:
+        if request := decoder.queue.get():
+            active.append(decoder)
+            pending.append(request)
+    return active, pending

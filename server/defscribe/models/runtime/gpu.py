@@ -25,7 +25,7 @@ def load_cublas() -> None:
                 ctypes.CDLL(str(file.locate()))
 
 
-def explained(error: Exception) -> str:
+def explain_failure(error: Exception) -> str:
     """Return the cause of a GPU's failure, with the remedy if there is one."""
     if "cublas" in str(error).lower() and "not found" in str(error):
         return f"the GPU needs cuBLAS for CUDA 12, which the `gpu` extra installs ({error})"

@@ -12,7 +12,7 @@ import ctranslate2
 from defscribe.errors import DefscribeError
 from defscribe.models.decoding import Request
 from defscribe.models.runtime.batching import Row
-from defscribe.models.runtime.gpu import explained, gpu_problem, load_cublas
+from defscribe.models.runtime.gpu import explain_failure, gpu_problem, load_cublas
 from defscribe.models.runtime.machine import most_threads
 
 _TOP_K = 40
@@ -29,10 +29,9 @@ class Network:
     """
 
     def __init__(self, folder: Path, device: str, replicas: int = 1) -> None:
-        self._translates = "decoder_start_token" in json.loads(
-            (folder / "config.json").read_bytes()
-        )
-        self._folder, self._wanted, self._replicas = folder, device, replicas
+        config = json.loads((folder / "config.json").read_bytes())
+        self._has_encoder = "decoder_start_token" in config
+        self._folder, self._device_setting, self._replicas = folder, device, replicas
         self.device, self.device_note = "cpu", ""
         ctranslate2.set_random_seed(_SEED)
         if device == "cpu":
@@ -41,20 +40,20 @@ class Network:
         try:
             self._load_on_gpu()
         except (RuntimeError, ValueError) as error:
-            self.leave_gpu(error)
+            self.fall_back_to_cpu(error)
 
-    def leave_gpu(self, error: Exception) -> None:
+    def fall_back_to_cpu(self, error: Exception) -> None:
         """Go on with the CPU, after the GPU has failed.
 
         Raises:
             DefscribeError: If the user asked for the GPU and nothing else.
         """
-        if self._wanted == "cuda":
+        if self._device_setting == "cuda":
             raise DefscribeError(
-                f'the GPU cannot be used ({explained(error)}); set `device` to "auto"'
+                f'the GPU cannot be used ({explain_failure(error)}); set `device` to "auto"'
             ) from error
         self._load("cpu")
-        self.device, self.device_note = "cpu", explained(error)
+        self.device, self.device_note = "cpu", explain_failure(error)
 
     def run(self, rows: Sequence[Row], on_token: Callable[[Any, bool], bool]) -> None:
         """Continue some rows as one batch. They must agree in temperature and in being scored.
@@ -65,16 +64,20 @@ class Network:
                 returns whether to stop that row.
         """
         first = rows[0][0]
+        is_one_request = all(request is first for request, _ in rows)
         # A shared prompt takes a pass of its own, which a single row can do without.
-        is_shared = self._translates or (len(rows) > 1 and all(each is first for each, _ in rows))
-        tokens = [request.prompt * (not is_shared) + request.rows[n] for request, n in rows]
+        prompt_is_separate = self._has_encoder or (is_one_request and len(rows) > 1)
+        if prompt_is_separate:
+            tokens = [request.rows[row] for request, row in rows]
+        else:
+            tokens = [request.prompt + request.rows[row] for request, row in rows]
         # What is not read in one pass is fed a token at a time, and may be reported as if new.
-        read = 0 if self._translates else min(map(len, tokens))
-        given = [len(each) - read for each in tokens]
-        limit = max(given) + max(request.max_tokens for request, _ in rows)
+        prefilled = 0 if self._has_encoder else min(map(len, tokens))
+        forced = [len(each) - prefilled for each in tokens]
+        limit = max(forced) + max(request.max_tokens for request, _ in rows)
 
         def callback(step: Any) -> bool:
-            return on_token(step, step.step >= given[step.batch_id])
+            return on_token(step, step.step >= forced[step.batch_id])
 
         options = {
             "beam_size": 1,
@@ -84,13 +87,13 @@ class Network:
             "return_scores": first.scored,
             "callback": callback,
         }
-        if self._translates:
+        if self._has_encoder:
             prompts = [request.prompt for request, _ in rows]
             self._model.translate_batch(prompts, tokens, max_decoding_length=limit, **options)
         else:
             self._model.generate_batch(
                 tokens,
-                static_prompt=first.prompt if is_shared else None,
+                static_prompt=first.prompt if prompt_is_separate else None,
                 cache_static_prompt=False,
                 include_prompt_in_result=False,
                 max_length=limit,
@@ -98,23 +101,24 @@ class Network:
             )
 
     def step_once(self, then: Callable[[], object]) -> None:
-        """Compute one token of no meaning, and call a function on the thread that did."""
+        """Decode one throwaway token, and call a function on the model's own thread."""
 
         def on_token(step: Any, is_new: bool) -> bool:
             then()
             return True
 
-        self.run([(Request(["a"], [["a"]], lambda row, text: True, 1), 0)], on_token)
-        self.settle()
+        request = Request(["a"], [["a"]], is_done=lambda row, text: True, max_tokens=1)
+        self.run([(request, 0)], on_token)
+        self.wait_until_idle()
 
-    def settle(self) -> None:
+    def wait_until_idle(self) -> None:
         """Wait until CTranslate2 has let go of the callbacks; if Python exits first, it aborts."""
         while self._model.num_active_batches:
             time.sleep(0.0002)
 
     def _load(self, device: str) -> None:
         replicas = self._replicas if device == "cpu" else 1
-        kind = ctranslate2.Translator if self._translates else ctranslate2.Generator
+        kind = ctranslate2.Translator if self._has_encoder else ctranslate2.Generator
         # Loading leaves a team of OpenMP threads behind for as long as the loading thread lives.
         # With that team beside its own, the decoder has more threads than cores, so OpenMP lets
         # them sleep between operations, and each token takes twice as long.
@@ -127,5 +131,5 @@ class Network:
             raise RuntimeError(problem)
         load_cublas()
         self._load("cuda")
-        self.step_once(bool)  # A missing cuBLAS shows only at the first computation.
+        self.step_once(lambda: None)  # A missing cuBLAS shows only at the first computation.
         self.device = "cuda"

@@ -75,7 +75,7 @@ class Scheduler(Generic[E]):
             job.low_priority.set()
         with self._changed:
             heapq.heappush(self._waiting, job)
-            self._give_way()
+            self._preempt()
         return job.future
 
     def raise_priority(self, future: Future[Any], priority: Priority) -> None:
@@ -86,7 +86,7 @@ class Scheduler(Generic[E]):
                     job.priority = priority
                     job.low_priority.clear()
             heapq.heapify(self._waiting)
-            self._give_way()
+            self._preempt()
 
     def close(self) -> None:
         """Cancel every job and wait for the thread to end."""
@@ -97,7 +97,8 @@ class Scheduler(Generic[E]):
             self._changed.notify()
         self._thread.join()
 
-    def _give_way(self) -> None:
+    def _preempt(self) -> None:
+        """Interrupt the running job if a more urgent one waits, and wake the model's thread."""
         if self._running and any(
             job.priority < self._running.priority and not job.future.done() for job in self._waiting
         ):
@@ -132,5 +133,6 @@ class Scheduler(Generic[E]):
                     continue
                 job = heapq.heappop(self._waiting)
                 job.interrupt.clear()
-                self._running = None if job.future.done() else job
+                if not job.future.done():
+                    self._running = job
             return self._running

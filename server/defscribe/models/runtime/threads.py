@@ -26,23 +26,29 @@ class Throttle:
 
     def __init__(self) -> None:
         self._openmp = ThreadpoolController().select(user_api="openmp")
-        self._most = self._free = self._used = most_threads()
+        self._most_threads = most_threads()
+        self._free_threads = self._most_threads
+        self._current_threads = self._most_threads
         self.restart()
 
     def restart(self) -> None:
-        """Begin to measure."""
-        self._since, self._ours = time.monotonic(), _time_open_to_us()
+        """Begin a new measurement of the load."""
+        self._started = time.monotonic()
+        self._available_at_start = _available_cpu_seconds()
 
-    def adjust(self, one_only: bool) -> None:
+    def adjust(self, one_thread: bool) -> None:
         """Set the number of threads. OpenMP keeps it by thread, so call this on the model's."""
-        if (seconds := time.monotonic() - self._since) >= _WINDOW_SECONDS:
-            self._free = threads_for((_time_open_to_us() - self._ours) / seconds, self._most)
+        seconds = time.monotonic() - self._started
+        if seconds >= _WINDOW_SECONDS:
+            cores = (_available_cpu_seconds() - self._available_at_start) / seconds
+            self._free_threads = threads_for(cores, self._most_threads)
             self.restart()
-        if self._used != (wanted := 1 if one_only else self._free):
+        wanted = 1 if one_thread else self._free_threads
+        if wanted != self._current_threads:
             self._openmp.limit(limits=wanted)
-            self._used = wanted
+            self._current_threads = wanted
 
 
-def _time_open_to_us() -> float:
-    """Return the processor time that this process has had, or that nobody has."""
+def _available_cpu_seconds() -> float:
+    """Return the processor time that this process has used, plus the machine's idle time."""
     return float(time.process_time() + psutil.cpu_times().idle)
