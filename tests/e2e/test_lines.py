@@ -8,9 +8,9 @@ import pytest
 import torch
 
 from defscribe.cache import WEIGHTS
+from defscribe.lines.completer import LineCompleter
 from defscribe.lines.lstm import Lstm, read_weights
-from defscribe.lines.mixer import LineModel
-from defscribe.lines.suggest import LineCompleter
+from defscribe.lines.model import LineModel
 from model_export.lines.evaluate import print_sample
 from model_export.lines.mixer import train_mixer
 from model_export.lines.network import Network
@@ -119,7 +119,7 @@ def test_a_model_trains_on_any_folder_and_is_served(corpus, tmp_path, capsys):
     train_mixer(corpus, tmp_path, Recipe(150, 32, 3e-3), examples=1000)
     stages = json.loads((tmp_path / "training.json").read_text())
     assert [stage["loss"][-1][1] < 0.8 * stage["loss"][0][1] for stage in stages] == [True, True]
-    assert LineCompleter(LineModel(tmp_path)).ways(TYPED, len(TYPED), "", None)[0] == REST
+    assert LineCompleter(LineModel(tmp_path)).alternatives(TYPED, len(TYPED), "", None)[0] == REST
     capsys.readouterr()
     print_sample(tmp_path, "class é", 40, 0.7, 0)
     assert capsys.readouterr().out.startswith("class é")

@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from defscribe.lines.completer import LineCompleter
 from defscribe.lines.context import ProjectCode
 from defscribe.lines.lstm import Lstm
-from defscribe.lines.matches import LONGEST, NAMES, Matches, Viewpoint
-from defscribe.lines.mixer import LineModel
-from defscribe.lines.suggest import LineCompleter
+from defscribe.lines.matches import LONGEST_MATCH, NAME_KIND, MatchIndex, MatchScope
+from defscribe.lines.model import LineModel
 from defscribe.syntax.bare_code import bare_code
 from support import EXAMPLES, cursor
 
 USES = "def load(depot):\n" + "    total = zq_count(depot, strict=True)\n    print(total)\n" * 3
 INVENTORY = (EXAMPLES / "inventory.py").read_text()
-LINER = LineCompleter()
+COMPLETER = LineCompleter()
 
 
 def ghost(marked, project=None):
-    return LINER.ghost_text(*cursor(marked), "own.py", project and ProjectCode(project))
+    return COMPLETER.ghost_text(*cursor(marked), "own.py", project and ProjectCode(project))
 
 
 def test_bare_code_has_no_comments_docstrings_or_blank_lines():
@@ -31,7 +31,7 @@ def test_bare_code_has_no_comments_docstrings_or_blank_lines():
 @given(st.text("ab( ", max_size=60), st.text("ab( ", min_size=2, max_size=12))
 def test_matches_are_counted_as_a_plain_search_would(code, before):
     code, before = code.encode(), before.encode()
-    counts = Matches(code).counts(before.rjust(LONGEST, b"\n"), 0, Viewpoint(0, 1))
+    counts = MatchIndex(code).counts(before.rjust(LONGEST_MATCH, b"\n"), 0, MatchScope(0, 1))
     for kind, length in enumerate((2, 3, 4)):
         for byte in b"ab( ":
             wanted = before.rjust(4, b"\n")[-length:] + bytes([byte])
@@ -39,15 +39,15 @@ def test_matches_are_counted_as_a_plain_search_would(code, before):
 
 
 def test_a_name_matches_whatever_stands_before_it():
-    counts = Matches(b"(fa, xfb fc").counts(b"=f".rjust(LONGEST), 1, Viewpoint(0, 1))
-    assert bytes(np.flatnonzero(counts[NAMES]).tolist()) == b"ac"
+    counts = MatchIndex(b"(fa, xfb fc").counts(b"=f".rjust(LONGEST_MATCH), 1, MatchScope(0, 1))
+    assert bytes(np.flatnonzero(counts[NAME_KIND]).tolist()) == b"ac"
 
 
 def test_a_line_is_finished_from_the_file():
     assert ghost(f"{USES}    total = z$0") == "q_count(depot, strict=True)"
 
 
-def test_names_come_from_the_project_but_not_from_the_files_saved_self():
+def test_names_come_from_the_project_but_not_from_the_saved_copy_of_this_file():
     typed = "def other(depot):\n    total = zq$0"
     assert ghost(typed, {"a.py": bare_code(USES)}).startswith("_count")
     assert ghost(typed, {"own.py": bare_code(USES)}) == ""
@@ -97,24 +97,27 @@ def test_any_unicode_is_read_and_written_whole():
     assert ghost(f"{lines}x = '\ud83c'\n{lines}print(g$0").startswith("röße_数")
 
 
-def test_the_ways_to_finish_are_whole_lines_and_differ():
+def test_the_alternatives_are_whole_lines_and_differ():
     text, offset = cursor("a = pick(left)\nb = pick(right)\nc = pick(left)\nd = pick($0")
-    assert LINER.ways(text, offset, "", None, 2) in (["left)", "right)"], ["right)", "left)"])
-    assert LINER.ways(USES, USES.rindex("\n"), "", None) == []
+    assert COMPLETER.alternatives(text, offset, "", None, 2) in (
+        ["left)", "right)"],
+        ["right)", "left)"],
+    )
+    assert COMPLETER.alternatives(USES, USES.rindex("\n"), "", None) == []
 
 
 def test_a_keystroke_costs_one_step(monkeypatch):
     model, read, real = LineModel(), [], Lstm.read
     monkeypatch.setattr(Lstm, "read", lambda *given: read.append(given[2]) or real(*given))
     code, nothing = bare_code(INVENTORY), ProjectCode({}).seen_from("")
-    points = [model.point(code[:end], nothing, nothing) for end in (400, 401, 402, 399, 400)]
+    prefixes = [model.prefix(code[:end], nothing, nothing) for end in (400, 401, 402, 399, 400)]
     assert [len(each) for each in read] == [200, 1, 1, 0, 1]
-    assert np.allclose(points[0].state.layers, points[-1].state.layers, atol=1e-5)
+    assert np.allclose(prefixes[0].state.layers, prefixes[-1].state.layers, atol=1e-5)
 
 
 @given(st.integers(0, len(INVENTORY)), st.booleans())
 @examples(max_examples=40)
 def test_a_suggestion_is_one_printable_line_wherever_a_file_is_cut(offset, is_cut):
-    text = LINER.ghost_text(INVENTORY[:offset] if is_cut else INVENTORY, offset, "", None)
+    text = COMPLETER.ghost_text(INVENTORY[:offset] if is_cut else INVENTORY, offset, "", None)
     assert text.isprintable()
     assert "#" not in text

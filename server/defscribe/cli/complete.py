@@ -8,7 +8,7 @@ from pathlib import Path
 from defscribe.cli.context import Context
 from defscribe.cli.terminal import settings_from
 from defscribe.errors import DefscribeError
-from defscribe.lines.suggest import LineCompleter
+from defscribe.lines.completer import LineCompleter
 from defscribe.python_file import PythonFile
 
 
@@ -28,12 +28,11 @@ def complete(arguments: Namespace) -> int:
     with closing(Context(arguments.root or Path.cwd())) as context:
         context.enter(file, settings_from(arguments, path.resolve().parent))
         project = context.project_code()
-    cursor = module.text, module.offset(line, int(place[3]) - 1), str(path.resolve()), project
-    found = (
-        LineCompleter().ways(*cursor, arguments.top)
-        if arguments.top
-        else [LineCompleter().ghost_text(*cursor)]
-    )
-    for text in filter(None, found):
+    offset = module.offset(line, int(place[3]) - 1)
+    completer, key = LineCompleter(), str(path.resolve())
+    if arguments.top:
+        for text in completer.alternatives(module.text, offset, key, project, arguments.top):
+            print(text)
+    elif text := completer.ghost_text(module.text, offset, key, project):
         print(text)
     return 0

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from itertools import accumulate
 
 from defscribe.index.workspace_index import WorkspaceIndex
-from defscribe.lines.matches import Matches, Viewpoint
-from defscribe.lines.mixer import LineModel, MatchSource, Point
+from defscribe.lines.matches import MatchIndex, MatchScope, MatchSource
+from defscribe.lines.model import LineModel, Prefix
 from defscribe.syntax.bare_code import (
     bare_code,
     indent_width_of,
@@ -26,6 +26,7 @@ FILE_REACH = 300_000
 PROJECT_BYTES = 2_000_000
 
 _LONGEST_LINE = 1000
+_INDENT_SAMPLE = 20_000
 _NEAR_IN_FILE = 400
 _NEAR_IN_PROJECT = 20_000
 _AHEAD = re.compile(r"[^\r\n#]*")
@@ -38,13 +39,15 @@ class ProjectCode:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._paths = sorted(files)
         self._starts = [0, *accumulate(len(files[path]) for path in self._paths)]
-        self._matches = Matches(b"".join(files[path] for path in self._paths))
+        self._index = MatchIndex(b"".join(files[path] for path in self._paths))
 
     def seen_from(self, path: str) -> MatchSource:
         """Return it without one file, whose saved text may be out of date."""
-        index = bisect_left(self._paths, path)
-        start, end = self._starts[index], self._starts[index + (path in self._paths[index:][:1])]
-        return self._matches, Viewpoint(start, _NEAR_IN_PROJECT, range(start, end))
+        number = bisect_left(self._paths, path)
+        start = end = self._starts[number]
+        if number < len(self._paths) and self._paths[number] == path:
+            end = self._starts[number + 1]
+        return MatchSource(self._index, MatchScope(start, _NEAR_IN_PROJECT, range(start, end)))
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,12 @@ class Cursor:
     """A cursor in code.
 
     Attributes:
-        point: Where it is for the model.
+        prefix: The code before it, as the model has read it.
         typed: Its line so far, without the indentation.
         ahead: The code to its right, or else a closing bracket that comes next.
     """
 
-    point: Point
+    prefix: Prefix
     typed: str
     ahead: str
 
@@ -80,15 +83,17 @@ def cursor_at(
     if left_open(above) or open_at_end(line):
         return None
     typed = line.lstrip()
-    end = LINE_END.search(text, offset)
-    code, width, matches = _file(above, text[end.start() :][:FILE_REACH] if end else "")
-    own = (line_start(line.removesuffix(typed), width) + typed).encode(errors="replace")
-    file = matches, Viewpoint(len(code), _NEAR_IN_FILE)
-    point = model.point(
-        code[-_LONGEST_LINE * 2 :] + own, file, (project or _no_project()).seen_from(path)
+    line_end = LINE_END.search(text, offset)
+    below = text[line_end.start() :][:FILE_REACH] if line_end else ""
+    code_above, indent_width, file_index = _rest_of_file(above, below)
+    indentation = line_start(line.removesuffix(typed), indent_width)
+    prefix = model.prefix(
+        code_above[-2 * _LONGEST_LINE :] + (indentation + typed).encode(errors="replace"),
+        MatchSource(file_index, MatchScope(len(code_above), _NEAR_IN_FILE)),
+        (project or _no_project()).seen_from(path),
     )
     closer = _CLOSER_BELOW.match(text, ahead.end())
-    return Cursor(point, typed, ahead[0].strip() or (closer[1] if closer else ""))
+    return Cursor(prefix, typed, ahead[0].strip() or (closer[1] if closer else ""))
 
 
 @cache
@@ -98,7 +103,8 @@ def _no_project() -> ProjectCode:
 
 # While one line is being typed, the text above it and below it stays the same.
 @lru_cache(maxsize=2)
-def _file(above: str, below: str) -> tuple[bytes, int, Matches]:
-    width = indent_width_of(with_line_feeds(above[:20_000] + below[:20_000]))
+def _rest_of_file(above: str, below: str) -> tuple[bytes, int, MatchIndex]:
+    """Return the bare code above a line, the file's indent width, and an index of both sides."""
+    width = indent_width_of(with_line_feeds(above[:_INDENT_SAMPLE] + below[:_INDENT_SAMPLE]))
     code = bare_code(above, width)[-FILE_REACH:]
-    return code, width, Matches(code + bare_code(below, width))
+    return code, width, MatchIndex(code + bare_code(below, width))

@@ -16,8 +16,8 @@ from defscribe.syntax.text import Edit
 
 if TYPE_CHECKING:
     from defscribe.index.workspace_index import WorkspaceIndex
+    from defscribe.lines.completer import LineCompleter
     from defscribe.lines.context import ProjectCode
-    from defscribe.lines.suggest import LineCompleter
 
 # Other open documents, and another window's work, reach the matches after this long at most.
 _FRESH_SECONDS = 20
@@ -32,10 +32,11 @@ class Lines:
         self._completer: LineCompleter | None = None
         self._project: ProjectCode | None = None
         self._gathering: asyncio.Task[None] | None = None
-        self._gathered: tuple[object, float] = None, 0
+        self._gathered_for: tuple[str, int] | None = None
+        self._gathered_at = 0.0
 
     async def ghost_text(self, documents: Documents, document: Document, edit: Edit) -> str:
-        """Return what would follow an edit, unless the document changes before its turn comes."""
+        """Return the suggestion after an edit; "" if the document changes while this waits."""
 
         def work(completer: LineCompleter) -> list[str]:
             if documents.get(document.uri) is not document:
@@ -45,19 +46,24 @@ class Lines:
 
         return (await self._run(documents, document, work))[0]
 
-    async def ways(self, documents: Documents, document: Document, offset: int) -> list[str]:
+    async def alternatives(
+        self, documents: Documents, document: Document, offset: int
+    ) -> list[str]:
         """Return the best few ways to finish a line."""
         text, key = document.text, document.key
         return await self._run(
-            documents, document, lambda completer: completer.ways(text, offset, key, self._project)
+            documents,
+            document,
+            lambda completer: completer.alternatives(text, offset, key, self._project),
         )
 
     def prepare(self, documents: Documents, document: Document) -> None:
         """Load the model, and gather the project's code around a document if that is due."""
-        wanted, (done, when) = (document.key, self._index.version), self._gathered
-        is_due = wanted != done or time.monotonic() - when > _FRESH_SECONDS
-        if is_due and (not self._gathering or self._gathering.done()):
-            self._thread.submit(self._loaded)
+        if self._gathering and not self._gathering.done():
+            return
+        is_old = time.monotonic() - self._gathered_at > _FRESH_SECONDS
+        if is_old or self._gathered_for != (document.key, self._index.version):
+            self._thread.submit(self._load_completer)
             self._gathering = asyncio.create_task(self._gather(documents, document))
 
     def close(self) -> None:
@@ -67,15 +73,15 @@ class Lines:
     async def _run(
         self, documents: Documents, document: Document, work: Callable[[LineCompleter], list[str]]
     ) -> list[str]:
-        job = self._thread.submit(lambda: work(self._loaded()))
+        job = self._thread.submit(lambda: work(self._load_completer()))
         try:
             return await asyncio.wrap_future(job)
         finally:
             self.prepare(documents, document)
 
-    def _loaded(self) -> LineCompleter:
+    def _load_completer(self) -> LineCompleter:
         # NumPy takes long to import, and `initialize` must be answered at once.
-        from defscribe.lines.suggest import LineCompleter
+        from defscribe.lines.completer import LineCompleter
 
         self._completer = self._completer or LineCompleter()
         return self._completer
@@ -87,8 +93,11 @@ class Lines:
             return project_around(index, document.key)
 
         await self._index.searchable(_FRESH_SECONDS, may_rescan=False)
-        self._gathered = (document.key, self._index.version), time.monotonic()
+        self._gathered_for = document.key, self._index.version
+        self._gathered_at = time.monotonic()
+        if self._index.roots is None:
+            self._project = None
+            return
         others = {key: each for key, each in documents.by_key().items() if key != document.key}
         with suppress(DefscribeError):
-            is_on = self._index.roots is not None
-            self._project = await self._index.use(gather, others) if is_on else None
+            self._project = await self._index.use(gather, others)

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from defscribe.lines.completer import LineCompleter
 from defscribe.lines.lstm import Lstm
-from defscribe.lines.mixer import Evidence, LineModel
-from defscribe.lines.suggest import LineCompleter
+from defscribe.lines.mixer import Choice, Evidence
+from defscribe.lines.model import LineModel
 from defscribe.syntax.bare_code import bare_code
 from defscribe.workspace import python_files
 from model_export.lines.cursors import Place, is_right, project_code, sample_places
@@ -30,7 +31,7 @@ class _Partial(LineModel):
         super().__init__(folder)
         self._lacking = lacking
 
-    def choices(self, evidence: Evidence) -> list[tuple[float, int]]:
+    def choices(self, evidence: Evidence) -> list[Choice]:
         return super().choices(without(self._lacking, evidence))
 
 

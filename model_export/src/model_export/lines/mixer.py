@@ -16,7 +16,8 @@ from tqdm import tqdm
 from defscribe.errors import DefscribeError
 from defscribe.lines.context import ProjectCode, cursor_at
 from defscribe.lines.lstm import Floats
-from defscribe.lines.mixer import CHOICES, FEATURES, MIXER_FILE, Evidence, LineModel
+from defscribe.lines.mixer import CHOICES, FEATURES, MIXER_FILE, Evidence
+from defscribe.lines.model import LineModel
 from model_export.corpus.records import read_files
 from model_export.lines.cursors import Place, project_code, sample_places
 from model_export.training.loop import train
@@ -91,12 +92,12 @@ def _along(
     text = f"{place.text[: place.offset]}\n{below}"
     if not (cursor := cursor_at(text, place.offset, place.path, project, model)):
         return
-    point = cursor.point
+    prefix = cursor.prefix
     for byte in f"{place.rest}\n".encode(errors="replace")[:_BYTES_A_CURSOR]:
-        evidence = model.evidence(point)
+        evidence = model.evidence(prefix)
         # A few examples lack one part, so that each part can be measured alone.
         if chance.random() < 2 * _PARTIAL_SHARE:
             evidence = without(chance.choice(["lstm", "matches"]), evidence)
         chosen, rows = evidence.features()
         yield rows, chosen.tolist().index(byte) if byte in chosen else CHOICES
-        point = model.after(point, byte)
+        prefix = model.extended(prefix, byte)

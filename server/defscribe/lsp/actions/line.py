@@ -30,7 +30,7 @@ async def _offers(context: ActionContext) -> list[Offer]:
     start = re.split(r"[^\w.]", typed[-40:])[-1]
     return [
         Offer(f"Finish line: {start}{text}", place | {"text": text})
-        for text in await ls.lines.ways(ls.documents, document, offset)
+        for text in await ls.lines.alternatives(ls.documents, document, offset)
     ]
 
 
