@@ -62,7 +62,17 @@ def test_results(text, returns, yields):
         ("raise A('x') from B", ["A"]),
         ("raise (A if x else B)", ["A", "B"]),
         ("raise A().with_traceback(tb)", ["A"]),
-        ("raise A.from_code(3)", []),
+        ("raise A.from_code(3)", ["A"]),
+        ("raise Errors.make(3)", []),
+        ("e = A()\n e = B()\n raise e", ["B"]),
+        ("if x: e = A()\n else: e = B()\n raise e", ["A", "B"]),
+        ("with suppress(LookupError): raise KeyError", []),
+        ("with lock, contextlib.suppress(A): raise A", []),
+        ("with suppress(B): raise A", ["A"]),
+        ("try: raise A\n finally: return", []),
+        ("try: raise IOError\n except OSError: pass", []),
+        ("try: g()\n except Exception:\n  undo()\n  raise", []),
+        ("try: raise A\n except ValueError: pass\nclass A(ValueError): pass", []),
         ("raise socket.timeout", ["socket.timeout"]),
         ("raise LAST_ERROR", []),
         ("raise error", []),
@@ -83,3 +93,17 @@ def test_results(text, returns, yields):
 )
 def test_raises(body, raises):
     assert list(facts(f"def f():\n {body}\n").raises) == raises
+
+
+@pytest.mark.parametrize(
+    ("method", "raises"),
+    [
+        ("def m(self): raise NotImplementedError('Subclasses must.')", []),
+        ("def m(self):\n  log()\n  raise NotImplementedError", []),
+        ("@abstractmethod\n def m(self, x):\n  if x: raise NotImplementedError", []),
+        ("def m(self, x):\n  if x: raise NotImplementedError", ["NotImplementedError"]),
+        ("def m(self, x):\n  if x: return 1\n  raise NotImplementedError", ["NotImplementedError"]),
+    ],
+)
+def test_a_method_that_is_there_to_be_overridden_raises_nothing(method, raises):
+    assert list(facts(f"class C:\n {method}\n").raises) == raises

@@ -1,171 +1,206 @@
-"""Say when a function raises an exception.
+"""Say when a function raises each of its exceptions.
 
 Few authors document that, and a model that has seen few such entries makes them up. These
-sentences come from the code, so they are true.
+sentences come from the code. "If" is followed by a condition that is enough for the exception,
+provided that no earlier check raises first. "May be raised if" is followed by only a part of one.
 """
 
-import ast
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
 
-from defscribe.docstrings.clauses import clause
+from defscribe.docstrings.caller_terms import LOOP_MARK
+from defscribe.docstrings.clauses import Clause, joined, merged
+from defscribe.docstrings.guards import Guard, GuardedSite, Loop, Path, guarded_sites
+from defscribe.syntax.definitions import Definition
+from defscribe.syntax.facts import facts_of
+from defscribe.syntax.fragment import NESTED_SCOPES, text_of, walk
 
-_LONGEST_CODE = 70
-_LONGEST_SENTENCE = 130
-_MOST_GUARDS = 4
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_LOOPS = (ast.For, ast.AsyncFor, ast.While)
-# Anything else might be markup, or end the docstring.
-_MESSAGE = re.compile(r"(?:[\w ,.'()/:;?!=-]|`\w+`)+(?<!_)")
+_LONGEST_CONDITION = 150
+_REPORTING = re.compile(r"print|(?:warnings\.)?warn|(?:self\.)?_?log(?:ger|ging)?\.\w+", re.I)
+_LAST_RESORT = "In some cases."
 
 
-class _Guard(NamedTuple):
-    """One thing that must hold for a statement to be reached.
+def exception_sentences(function: Definition) -> dict[str, str]:
+    """Return a sentence for each name in `facts_of(function).raises`.
 
-    Attributes:
-        words: It in English or as quoted code; empty if it is too long or is no test at all.
-        is_plain: Whether a caller would understand it with no look at the code.
+    For a class, the sentences are those of its `__init__`.
     """
-
-    words: str = ""
-    is_plain: bool = False
-
-
-class _Way(NamedTuple):
-    """A `raise`, with what leads to it and its message."""
-
-    guards: tuple[_Guard, ...]
-    message: str
-
-    @property
-    def words(self) -> str:
-        parts = [guard.words for guard in self.guards]
-        is_clear = len(parts) == 1 or not any(" or " in re.sub(r" or empty", "", p) for p in parts)
-        return (" and " if is_clear else ", and if ").join(parts) if all(parts) else ""
+    if function.is_class:
+        return exception_sentences(function.initializer) if function.initializer else {}
+    by_class: dict[str, list[GuardedSite]] = {}
+    for each in guarded_sites(function):
+        by_class.setdefault(each.site.exception, []).append(each)
+    facts = facts_of(function)
+    is_generator = facts.yields is not None
+    return {name: _sentence(by_class[name], function, is_generator) for name in facts.raises}
 
 
-def condition_for(function: ast.AST, exception: str) -> str | None:
-    """Return a sentence on when a function raises a class, or None if no `raise` names it."""
-    # Python parses chains of operators and of `elif` far deeper than it can recurse.
-    with suppress(RecursionError):
-        if isinstance(function, _SCOPES):
-            ways = list(_Finder(function, exception).ways(function.body, (), False))
-            return _sentence(ways, function) if ways else None
-    return None
+def _sentence(sites: list[GuardedSite], function: Definition, is_generator: bool) -> str:
+    """Return the best sentence on one class that is true."""
+    if any(not _own_guards(each) for each in sites):
+        if not is_generator:
+            return "If it runs to its end." if _has_steps(function) else "Always."
+        # A decorator, such as `contextmanager`, may do the iterating.
+        if not function.decorators:
+            return "If it is iterated to the end."
+    return (
+        _listed("If", [_whole_condition(each) for each in sites])
+        or _listed("May be raised if", [_direct_condition(each) for each in sites])
+        or _message_sentence(sites)
+        or _listed("May be raised if", [_known_condition(each) for each in sites])
+        or _handler_sentence(sites)
+        or _LAST_RESORT
+    )
 
 
-def _sentence(ways: list[_Way], function: ast.AST) -> str:
-    if all(way.guards and all(guard.is_plain for guard in way.guards) for way in ways):
-        sentence = f"If {', or if '.join(dict.fromkeys(way.words for way in ways))}."
-        if len(sentence) <= _LONGEST_SENTENCE:
-            return sentence
-    messages = {way.message: None for way in ways}
-    if message := next(filter(None, messages), ""):
-        return f'With {"the message" if len(messages) == 1 else "a message such as"} "{message}".'
-    if words := next((w.words for w in ways if 0 < len(w.words) <= _LONGEST_SENTENCE), ""):
-        return f"{'If' if len(ways) == 1 else 'For example, if'} {words}."
-    if len(ways) == 1 and ways[0].guards and (words := ways[0].guards[-1].words):
-        return f"Only if {words}."
-    if any(way.guards for way in ways):
-        return "On some paths through it."
-    exits = sum(isinstance(each, ast.Raise) for each in ast.walk(function))
-    return "If no other case applies." if exits > 1 else "Always."
+def _has_steps(function: Definition) -> bool:
+    """Tell whether a function waits, or makes a call for its effect, which may never come back."""
+    for node in walk(function.tree, NESTED_SCOPES) if function.tree else ():
+        if node.type in ("await", "while_statement"):
+            return True
+        if node.type == "expression_statement" and node.children[0].type == "call":
+            callee = text_of(node.children[0].child_by_field_name("function"))
+            if not _REPORTING.fullmatch(callee):
+                return True
+    return False
 
 
-class _Finder:
-    """Finds the ways in which one function raises one class."""
-
-    def __init__(self, function: ast.AST, exception: str) -> None:
-        nodes = list(ast.walk(function))
-        stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-        self._locals = stored - {each.arg for each in nodes if isinstance(each, ast.arg)}
-        self._exception = exception
-
-    def ways(
-        self, block: list[ast.stmt], guards: tuple[_Guard, ...], is_handled: bool
-    ) -> Iterator[_Way]:
-        """Yield those in a block; `is_handled` tells whether a bare `raise` there is one."""
-        for before, statement in zip([None, *block], block, strict=False):
-            guards = self._past(before, guards) if before else guards
-            match statement:
-                case ast.Raise(None) if is_handled:
-                    yield _Way(guards, "")
-                case ast.Raise(ast.Call(kind, arguments)) if self._is_ours(kind):
-                    yield _Way(guards, _message(arguments[0], before) if arguments else "")
-                case ast.Raise(ast.expr() as kind) if self._is_ours(kind):
-                    yield _Way(guards, "")
-                case ast.If(test, body, other):
-                    yield from self.ways(body, (*guards, self._guard(test, False)), is_handled)
-                    yield from self.ways(other, (*guards, self._guard(test, True)), is_handled)
-                case ast.Try(body, handlers, other, final):
-                    yield from self.ways(body + other + final, guards, is_handled)
-                    for handler in handlers:
-                        yield from self._in_handler(handler, guards)
-                case ast.With(_, body) | ast.AsyncWith(_, body):
-                    yield from self.ways(body, guards, is_handled)
-                case ast.Match(_, cases):
-                    for case in cases:
-                        yield from self.ways(case.body, (*guards, _Guard()), is_handled)
-                case _ if isinstance(statement, _LOOPS):
-                    inner = statement.body + statement.orelse
-                    yield from self.ways(inner, (*guards, _Guard()), is_handled)
-
-    def _past(self, statement: ast.stmt, guards: tuple[_Guard, ...]) -> tuple[_Guard, ...]:
-        """Add what must hold for a statement not to have returned."""
-        guards = guards if len(guards) <= _MOST_GUARDS else (_Guard(),)
-        match statement:
-            case ast.If(test, [*_, ast.Return()], []):
-                return (*guards, self._guard(test, True))
-        may_return = any(isinstance(each, ast.Return) for each in ast.walk(statement))
-        return (_Guard(), *guards) if may_return and not isinstance(statement, _SCOPES) else guards
-
-    def _in_handler(self, handler: ast.ExceptHandler, guards: tuple[_Guard, ...]) -> Iterator[_Way]:
-        caught = handler.type
-        kinds = caught.elts if isinstance(caught, ast.Tuple) else [caught] if caught else []
-        names = [_quoted(each) for each in kinds]
-        what = " or ".join(names) if names and all(names) else "an exception"
-        is_own = names == [f"`{self._exception}`"]
-        guard = _Guard(
-            "an operation within it raises this" if is_own else f"{what} is raised within it"
-        )
-        return self.ways(handler.body, (*guards, guard), any(map(self._is_ours, kinds)))
-
-    def _is_ours(self, kind: ast.expr) -> bool:
-        return isinstance(kind, ast.Name | ast.Attribute) and ast.unparse(kind) == self._exception
-
-    def _guard(self, test: ast.expr, negated: bool) -> _Guard:
-        if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-            return self._guard(test.operand, not negated)
-        if words := clause(test, negated):
-            names = {each.id for each in ast.walk(test) if isinstance(each, ast.Name)}
-            return _Guard(words, not names & self._locals and "`_" not in words)
-        quoted = _quoted(test)
-        return _Guard(quoted and f"{quoted} is {'false' if negated else 'true'}")
+def _own_guards(guarded: GuardedSite) -> Path:
+    """Return a site's guards, without earlier checks that raise the same class."""
+    return tuple(each for each in guarded.path if each.otherwise_raises != guarded.site.exception)
 
 
-def _quoted(value: ast.expr) -> str:
-    code = ast.unparse(value)
-    return f"`{code}`" if len(code) <= _LONGEST_CODE and not {*'`\\"'} & {*code} else ""
+def _whole_condition(guarded: GuardedSite) -> str:
+    """Return all that leads to a site, or "" if some of it cannot be said."""
+    guards = _own_guards(guarded)
+    if not all(_is_known(guard) for guard in guards):
+        return ""
+    return _condition(guards, guarded, needs_loop=True)
 
 
-def _message(value: ast.expr, before: ast.stmt | None) -> str:
-    """Return the first sentence of an exception's message, with "..." for what is filled in."""
-    match value, before:
-        case ast.Name(name), ast.Assign([ast.Name(assigned)], given) if name == assigned:
-            value = given
-    match value:
-        case ast.Constant(str(text)):
-            pass
-        case ast.JoinedStr(parts):
-            text = "".join(str(p.value) if isinstance(p, ast.Constant) else "..." for p in parts)
-        case ast.BinOp(ast.Constant(str(text)), ast.Mod()):
-            text = re.sub(r"%[srd]", "...", text)
-        case ast.Call(ast.Attribute(ast.Constant(str(text)), "format")):
-            text = re.sub(r"\{[^{}]*\}", "...", text)
-        case _:
-            return ""
-    first = re.split(r"(?<!\.)\.(?: |\Z)|\n", text, maxsplit=1)[0].strip()
-    is_fit = len(first) < _LONGEST_SENTENCE and _MESSAGE.fullmatch(first)
-    return first if is_fit and len(re.findall(r"\w+", first)) > 1 else ""
+def _direct_condition(guarded: GuardedSite) -> str:
+    """Return as much as fits of what leads to a site, if that includes the nearest test."""
+    guards = [guard for guard in guarded.path if not guard.otherwise_raises]
+    if not guards or not guards[-1].is_direct or not _is_known(guards[-1]):
+        return ""
+    loops = [guard for guard in guards[:-1] if _is_loop_entry(guard)]
+    return _known_condition(guarded) or _condition((*loops, guards[-1]), guarded)
+
+
+def _known_condition(guarded: GuardedSite) -> str:
+    """Return the tests and handlers around a site that can be said."""
+    guards = [
+        guard
+        for guard in guarded.path
+        if _is_known(guard) and (guard.is_direct or _is_loop_entry(guard))
+    ]
+    return _condition(tuple(guards), guarded)
+
+
+def _is_known(guard: Guard) -> bool:
+    return bool(guard.clauses or guard.loop or (guard.caught and guard.operation))
+
+
+def _is_loop_entry(guard: Guard) -> bool:
+    return guard.loop is not None and not guard.clauses
+
+
+def _condition(guards: Path, guarded: GuardedSite, needs_loop: bool = False) -> str:
+    """Put guards into words, or return "" if those would be too long or incomplete.
+
+    Args:
+        guards: Guards that are all known.
+        guarded: The site that they lead to.
+        needs_loop: Whether the words must show that a loop around the site has some item.
+    """
+    clauses: list[Clause] = []
+    loop = None
+    for guard in guards:
+        if guard.caught:
+            clauses.append(Clause(f"{guard.operation} raises {_caught(guard, guarded)}"))
+        elif guard.loop and guard.clauses:
+            clauses.append(Clause(_no_item(joined(list(guard.clauses), "and"), guard.loop)))
+        elif guard.loop:
+            loop = guard.loop
+        else:
+            clauses += guard.clauses
+    if not all(clause.subject for clause in clauses):
+        return ""
+    text = joined(merged(clauses), "and")
+    if loop and LOOP_MARK in text:
+        text = _some_item(text, loop)
+    elif loop and needs_loop:
+        return ""
+    return text if LOOP_MARK not in text and len(text) <= _LONGEST_CONDITION else ""
+
+
+def _caught(handler: Guard, guarded: GuardedSite) -> str:
+    """Name what a handler catches; "it" if that is the very class which the sentence is on."""
+    name = f"`{guarded.site.exception}`"
+    is_reraised = guarded.site.expression is None and name in handler.caught
+    if "other than" not in handler.caught and (is_reraised or handler.caught == name):
+        return "it"
+    return handler.caught
+
+
+def _some_item(text: str, loop: Loop) -> str:
+    """Return a statement on a loop's variables as one on some item of what it iterates over."""
+    if text.count(LOOP_MARK) == 1:
+        for role in loop.roles:
+            if f"`{LOOP_MARK}{role}`" in text:
+                article = "an" if role == "item" else "a"
+                return text.replace(
+                    f"`{LOOP_MARK}{role}`", f"{article} {role} of `{loop.iterable}`"
+                )
+    if _names_clash(text, loop):
+        return ""
+    return f"{text.replace(LOOP_MARK, '')} for some {_variables(loop)}"
+
+
+def _no_item(text: str, loop: Loop) -> str:
+    """Return that a statement on a loop's variables holds for no item."""
+    if LOOP_MARK not in text or _names_clash(text, loop):
+        return ""
+    return f"there is no {_variables(loop)} for which {text.replace(LOOP_MARK, '')}"
+
+
+def _variables(loop: Loop) -> str:
+    if loop.roles == ("item",):
+        return f"`item` in `{loop.iterable}`"
+    return f"`key, value` in `{loop.iterable}.items()`"
+
+
+def _names_clash(text: str, loop: Loop) -> bool:
+    """Tell whether a word for a loop's variable is also a name in the code."""
+    names = re.findall(rf"(?<![\w.{LOOP_MARK}])\w+", f"{text} {loop.iterable}")
+    return any(role in names for role in loop.roles)
+
+
+def _listed(opening: str, conditions: list[str]) -> str:
+    """Join as many conditions as fit, and say so if there are more."""
+    shown: list[str] = []
+    for condition in dict.fromkeys(filter(None, conditions)):
+        if not shown or len(", or if ".join([*shown, condition])) <= _LONGEST_CONDITION:
+            shown.append(condition)
+    if not shown:
+        return ""
+    ending = "." if set(shown) == set(conditions) else ", among other cases."
+    return f"{opening} {', or if '.join(shown)}{ending}"
+
+
+def _message_sentence(sites: list[GuardedSite]) -> str:
+    messages = list(dict.fromkeys(each.message for each in sites))
+    if not any(messages):
+        return ""
+    if len(messages) == 1:
+        return f'With the message "{messages[0]}".'
+    return f'With a message such as "{next(filter(None, messages))}".'
+
+
+def _handler_sentence(sites: list[GuardedSite]) -> str:
+    """Say what is caught, for handlers that watch more than a sentence can name."""
+    conditions = []
+    for each in sites:
+        handlers = [guard for guard in each.path if guard.caught]
+        caught = _caught(handlers[-1], each) if handlers else ""
+        conditions.append(f"one of the function's operations raises {caught}" if caught else "")
+    return _listed("May be raised if", conditions)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.fragment import NESTED_SCOPES, one_line, parts, text_of, unwrap, walk
-from defscribe.syntax.raises import raised_in
+from defscribe.syntax.raises import raised_by
 
 _NO_RESULT = re.compile(r"(?:\w+\.)*(?:None|NoReturn|Never)")
 _ITERATOR = re.compile(r"(?:\w+\.)*(?:Async)?(?:Generator|Iterator|Iterable)\[")
@@ -77,7 +77,7 @@ def facts_of(function: Definition) -> Facts:
     elif not _NO_RESULT.fullmatch(annotation) and (has_value or annotation):
         types = {_LITERAL_TYPES.get(value.type, "") for value in returned}
         returns = Result(annotation, types.pop() if len(types) == 1 else "")
-    return Facts(tuple(own_parameters(function)), returns, yields, raised_in(nodes))
+    return Facts(tuple(own_parameters(function)), returns, yields, raised_by(function))
 
 
 def own_parameters(function: Definition) -> list[Parameter]:

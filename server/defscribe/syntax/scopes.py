@@ -23,7 +23,8 @@ _COMPREHENSIONS = {
     "generator_expression",
 }
 _MOST_ANCESTORS = 50
-_TARGET_FIELDS = {
+# For each kind of node that binds names, the field that holds them.
+TARGET_FIELDS = {
     "assignment": "left",
     "augmented_assignment": "left",
     "for_statement": "left",
@@ -81,7 +82,7 @@ def bindings_in(root: Node) -> Bindings:
     for node in walk(root, skip=NESTED_SCOPES | _COMPREHENSIONS):
         if node.type in ("import_statement", "import_from_statement"):
             bindings |= _imported(node)
-        elif field := _TARGET_FIELDS.get(node.type):
+        elif field := TARGET_FIELDS.get(node.type):
             is_plain = node.type == "assignment"
             value = text_of(node.child_by_field_name("right")) if is_plain else ""
             for name in _target_names(node.child_by_field_name(field)):
@@ -123,7 +124,7 @@ def attributes_of(owner: Definition) -> list[str]:
     for method in owner.children:
         if method.tree and not method.is_class and (receiver := receiver_of(method)):
             for node in walk(method.tree):
-                if field := _TARGET_FIELDS.get(node.type):
+                if field := TARGET_FIELDS.get(node.type):
                     target = text_of(node.child_by_field_name(field))
                     names += re.findall(rf"\b{receiver}\.(\w+)", target)
     return list(dict.fromkeys(names))

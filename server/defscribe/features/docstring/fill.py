@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from defscribe.docstrings.conditions import condition_for
+from defscribe.docstrings.conditions import exception_sentences
 from defscribe.docstrings.outline import MAX_ENTRIES, Docstring, Entry, Part, outline
 from defscribe.docstrings.sentences import sentence_for
 from defscribe.errors import UnusableOutputError
@@ -11,7 +11,6 @@ from defscribe.features.docstring.borrowing import is_borrowed
 from defscribe.models.decoding import Completion, Decoder
 from defscribe.models.prompts.docstring import lead_for, slots_request
 from defscribe.models.prompts.neighbour import Neighbour
-from defscribe.syntax.compiling import parse_python
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
 from defscribe.syntax.module import Module
@@ -21,7 +20,6 @@ _ATTEMPTS = [(0.0, False), (0.0, True), (0.6, False), (0.8, False), (0.8, True)]
 # A tuned model has never seen those further words, and does better without them.
 _TUNED_ATTEMPTS = [(0.0, False), (0.4, False), (0.7, False), (0.7, True), (0.9, False)]
 _ROWS_TO_SAMPLE = 4
-_MOST_CONDITIONS = 10
 
 
 def describe(
@@ -78,12 +76,10 @@ def fill(
 
 
 def conditions(function: Definition, slots: Docstring) -> dict[Entry, str]:
-    """Return the sentences for exceptions. Where the code is half-typed there are none."""
-    raiser = function.initializer or function if function.is_class else function
-    raised = [slot for slot in slots if slot.part == Part.RAISES][:_MOST_CONDITIONS]
-    tree = parse_python(raiser.excerpt(raiser.header.start, raiser.end)) if raised else None
-    found = {slot: condition_for(tree.body[0], slot.name) for slot in raised} if tree else {}
-    return {slot: text for slot, text in found.items() if text and text.isprintable()}
+    """Return the sentences for exceptions, which come from the code."""
+    sentences = exception_sentences(function)
+    raised = [slot for slot in slots if slot.part == Part.RAISES]
+    return {slot: sentences[slot.name] for slot in raised if slot.name in sentences}
 
 
 def _agreed(
