@@ -1,4 +1,4 @@
-"""What long jobs share: a way to report on them, and to keep two processes from doing the same."""
+"""Progress reports for long jobs, and a lock that keeps two processes from doing the same job."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ Progress = Callable[[str, float], None]
 
 @contextmanager
 def exclusively(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
-    """Hold a lock that dies with its process, calling `waiting` every second until it is free."""
+    """Hold a file lock, calling `waiting` every second until it is free."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     while not lock.is_locked:

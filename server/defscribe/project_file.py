@@ -1,4 +1,4 @@
-"""Read a project's configuration, which comes from whoever wrote the repository."""
+"""Read a project's configuration files, which are untrusted input."""
 
 from pathlib import Path
 

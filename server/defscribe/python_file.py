@@ -3,7 +3,6 @@
 import difflib
 import io
 import os
-import re
 import shutil
 import stat
 import tempfile
@@ -13,6 +12,8 @@ from pathlib import Path
 
 from defscribe.errors import DefscribeError
 from defscribe.syntax.module import MAX_CHARACTERS, Module
+
+_NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
 class PythonFile:
@@ -47,10 +48,13 @@ class PythonFile:
 
     def diff(self, text: str, name: str) -> bytes:
         """Return the unified diff to a new text, in the file's own bytes so that it applies."""
-        old, new = (io.BytesIO(d).readlines() for d in (self._data, text.encode(self.encoding)))
-        label = os.fsencode(name) + b"\t" * (" " in name)
+        old = io.BytesIO(self._data).readlines()
+        new = io.BytesIO(text.encode(self.encoding)).readlines()
+        label = os.fsencode(name)
+        if " " in name:
+            label += b"\t"  # Otherwise `patch` takes the name to end at the space.
         lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + label, b"b/" + label)
-        return b"".join(re.sub(rb"(?<!\n)\Z", _NO_NEWLINE, line) for line in lines)
+        return b"".join(line if line.endswith(b"\n") else line + _NO_NEWLINE for line in lines)
 
     def write(self, text: str) -> None:
         """Replace the file in one step, keeping its permissions and any symbolic link to it.
@@ -73,15 +77,16 @@ class PythonFile:
             if path.read_bytes() != self._data:
                 raise DefscribeError("the file changed meanwhile, so it was not written")
             made = temporary.stat()
-            if status.st_nlink > 1 or (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid):
+            has_other_owner = (made.st_uid, made.st_gid) != (status.st_uid, status.st_gid)
+            if status.st_nlink > 1 or has_other_owner:
                 self._overwrite(path, data)  # A new file would lose its other names or its owner.
             else:
                 shutil.copymode(path, temporary)
                 temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
-        for left_by_a_killed_run in path.parent.glob(f"{prefix}*.tmp"):
-            left_by_a_killed_run.unlink(missing_ok=True)
+        for leftover in path.parent.glob(f"{prefix}*.tmp"):  # From a run that was killed.
+            leftover.unlink(missing_ok=True)
 
     def _overwrite(self, path: Path, data: bytes) -> None:
         """Write in place, and put the old bytes back if that is cut short."""
@@ -96,6 +101,3 @@ class PythonFile:
         except BaseException:
             put(self._data)
             raise
-
-
-_NO_NEWLINE = rb"\n\\ No newline at end of file\n"

@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from defscribe.project_file import read_project_file
 
-_FOREIGN_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
+_SKIPPED_FOLDERS = {"__pycache__", "node_modules", "site-packages"}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 _Rules = tuple[tuple[Path, GitIgnoreSpec], ...]
@@ -24,7 +24,7 @@ def python_files(
 
     Args:
         folder: Where to look.
-        within: A file or folder below it, with links resolved, to keep to.
+        within: If given, only this file or folder below it is looked at. It must be resolved.
         deadline: When to stop, by the monotonic clock.
     """
     top = folder.resolve()
@@ -34,17 +34,21 @@ def python_files(
         if current != top and any(os.path.lexists(current / mark) for mark in _ENVIRONMENT_MARKS):
             continue
         rules += _rules_in(current)
-        only = within.parts[len(current.parts)] if within and current in within.parents else None
-        below = []
-        for entry in _entries(current, only):
+        entries = _entries(current)
+        if within and current in within.parents:
+            name_on_the_way = within.parts[len(current.parts)]
+            entries = [entry for entry in entries if entry.name == name_on_the_way]
+        subfolders = []
+        for entry in entries:
+            path = Path(entry)
             if entry.is_dir(follow_symlinks=False):
-                if not _is_foreign(entry.name) and not _is_ignored(Path(entry), True, rules):
-                    below.append((Path(entry), rules))
+                if not _is_skipped(entry.name) and not _is_ignored(path, rules, is_folder=True):
+                    subfolders.append((path, rules))
                 continue
             is_source = entry.name.endswith(".py") and entry.is_file(follow_symlinks=False)
-            if is_source and not _is_ignored(Path(entry), False, rules):
-                yield folder / Path(entry).relative_to(top)
-        pending += reversed(below)
+            if is_source and not _is_ignored(path, rules, is_folder=False):
+                yield folder / path.relative_to(top)
+        pending += reversed(subfolders)
 
 
 def may_hold_source(folder: Path, path: Path) -> bool:
@@ -52,29 +56,34 @@ def may_hold_source(folder: Path, path: Path) -> bool:
     if not path.is_relative_to(folder):
         return False
     names = path.relative_to(folder).parts
-    if any(map(_is_foreign, names[:-1])):
+    if any(map(_is_skipped, names[:-1])):
         return False
     return path.suffix == ".py" or path.name == ".gitignore" or not path.is_file()
 
 
-def _entries(folder: Path, only: str | None) -> list[os.DirEntry[str]]:
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            return sorted((e for e in entries if only in (None, e.name)), key=lambda e: e.name)
+            return sorted(entries, key=lambda entry: entry.name)
     except OSError:
         return []
 
 
-def _is_foreign(name: str) -> bool:
-    return name.startswith(".") or name in _FOREIGN_FOLDERS
+def _is_skipped(name: str) -> bool:
+    return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
 def _rules_above(folder: Path) -> _Rules:
+    """Return the rules of the .gitignore files above a folder, up to its repository's root."""
     lineage = [folder, *folder.parents]
-    top = next((index for index, each in enumerate(lineage) if (each / ".git").exists()), 0)
-    rules = tuple(rule for parent in lineage[top:0:-1] for rule in _rules_in(parent))
+    depth = next((index for index, each in enumerate(lineage) if (each / ".git").exists()), 0)
+    rules: _Rules = ()
+    for parent in reversed(lineage[1 : depth + 1]):
+        rules += _rules_in(parent)
     # A folder that was asked for by name is wanted, even if its repository ignores it.
-    return () if any(_is_ignored(each, True, rules) for each in lineage[:top]) else rules
+    if any(_is_ignored(each, rules, is_folder=True) for each in lineage[:depth]):
+        return ()
+    return rules
 
 
 def _rules_in(folder: Path) -> _Rules:
@@ -85,10 +94,11 @@ def _rules_in(folder: Path) -> _Rules:
         return ()
 
 
-def _is_ignored(path: Path, is_folder: bool, rules: _Rules) -> bool:
+def _is_ignored(path: Path, rules: _Rules, is_folder: bool) -> bool:
     for base, spec in reversed(rules):
         if base in path.parents:
-            verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
+            relative = path.relative_to(base).as_posix()
+            verdict = spec.check_file(f"{relative}/" if is_folder else relative).include
             if verdict is not None:
                 return verdict
     return False

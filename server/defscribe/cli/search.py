@@ -37,7 +37,9 @@ def search(arguments: Namespace) -> int:
         print(json.dumps(results, indent=2))
         return 0
     for entry in (hit.entry for hit in hits):
-        summary = entry.summary[:_LONGEST_SUMMARY] + "..." * (len(entry.summary) > _LONGEST_SUMMARY)
+        summary = entry.summary
+        if len(summary) > _LONGEST_SUMMARY:
+            summary = summary[:_LONGEST_SUMMARY] + "..."
         place = f"{shown_path(Path(entry.path))}:{entry.line + 1}"
         print(printable(f"{place}: {entry.name}  {summary}".rstrip()))
     if not hits:

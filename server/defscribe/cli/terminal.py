@@ -6,6 +6,8 @@ from pathlib import Path
 
 from defscribe.settings import Settings, settings_for
 
+_ERASE_LINE = "\x1b[K"
+
 
 class TerminalProgress:
     """Prints a line that updates itself in a terminal, and a line at each quarter elsewhere."""
@@ -17,13 +19,19 @@ class TerminalProgress:
     def __call__(self, stage: str, share: float) -> None:
         """Show that a share of a stage is done."""
         is_terminal = sys.stderr.isatty()
+        if self._only_in_terminal and not is_terminal:
+            return
         percentage = int(share * 100) if is_terminal else int(share * 4) * 25
-        if self._shown != (stage, percentage) and (is_terminal or not self._only_in_terminal):
-            self._shown = (stage, percentage)
-            line = f"{stage}: {percentage}%"
-            if is_terminal:
-                line = "\x1b[K" + (line + "\r") * (percentage < 100)
-            print(line, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
+        if self._shown == (stage, percentage):
+            return
+        self._shown = (stage, percentage)
+        if not is_terminal:
+            text = f"{stage}: {percentage}%\n"
+        elif percentage < 100:
+            text = f"{_ERASE_LINE}{stage}: {percentage}%\r"
+        else:
+            text = _ERASE_LINE
+        print(text, end="", file=sys.stderr, flush=True)
 
 
 def settings_from(arguments: Namespace, folder: Path | None = None) -> Settings:
@@ -37,7 +45,9 @@ def settings_from(arguments: Namespace, folder: Path | None = None) -> Settings:
 def shown_path(path: Path) -> str:
     """Return a path from the current folder if it is below that, and else in full."""
     path = path.absolute()
-    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+    if path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    return path.as_posix()
 
 
 def printable(text: str) -> str:

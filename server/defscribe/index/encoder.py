@@ -13,8 +13,8 @@ from defscribe.cache import WEIGHTS
 from defscribe.index.unif import Vectors, unit
 
 LONGEST_VIEW = 64
-_BATCH = 16
-_FURTHER_VIEW = 0.6
+_BATCH_SIZE = 16
+_LATER_TEXT_WEIGHT = 0.6
 
 
 class _Row(NamedTuple):
@@ -44,19 +44,19 @@ class Encoder:
 
         Texts after the first count for less.
         """
-        rows = [
-            _Row(self._tokenizer.encode(text).ids, number, _FURTHER_VIEW if place else 1)
-            for number, item in enumerate(items)
-            for place, text in enumerate(item)
-        ]
-        rows.sort(key=lambda row: len(row.ids))
+        rows = []
+        for number, texts in enumerate(items):
+            for place, text in enumerate(texts):
+                weight = 1 if place == 0 else _LATER_TEXT_WEIGHT
+                rows.append(_Row(self._tokenizer.encode(text).ids, number, weight))
+        rows.sort(key=lambda row: len(row.ids))  # Rows of like length need little padding.
+        batches = [rows[first : first + _BATCH_SIZE] for first in range(0, len(rows), _BATCH_SIZE)]
+
         parts: list[list[Vectors]] = [[] for _ in items]
-        batches = [rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
         for batch, outputs in zip(batches, self._threads.map(self._read, batches), strict=True):
             for row, states in zip(batch, outputs, strict=True):
-                parts[row.item].append(
-                    unit(states[: len(row.ids)].sum(axis=0)) * np.float32(row.weight)
-                )
+                pooled = unit(states[: len(row.ids)].sum(axis=0))
+                parts[row.item].append(pooled * np.float32(row.weight))
         return [unit(np.sum(vectors, axis=0)) for vectors in parts]
 
     def _read(self, batch: list[_Row]) -> Vectors:

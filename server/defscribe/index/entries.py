@@ -1,6 +1,6 @@
 """What the index keeps of a definition."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from defscribe.docstrings.layout import place_of_initializer
 from defscribe.docstrings.parse import style_of
@@ -43,7 +43,10 @@ class IndexEntry:
 
 
 def entries_of(path: str, module: Module) -> tuple[list[IndexEntry], list[str]]:
-    """Return a file's entries, and its habits: styles, and where `__init__` is described."""
+    """Return a file's entries and its habits.
+
+    The habits are the style of each docstring, and where each class documents its `__init__`.
+    """
     entries = [
         entry_of(path, each)
         for each in module.definitions
@@ -51,7 +54,7 @@ def entries_of(path: str, module: Module) -> tuple[list[IndexEntry], list[str]]:
     ]
     styles = [style_of(each.docstring) for each in entries if each.docstring]
     places = [place_of_initializer(each) for each in module.definitions if each.is_class]
-    return entries, list(filter(None, styles + places))
+    return entries, [habit for habit in styles + places if habit]
 
 
 def entry_of(path: str, definition: Definition) -> IndexEntry:
@@ -59,17 +62,27 @@ def entry_of(path: str, definition: Definition) -> IndexEntry:
     literal = definition.docstring
     line, column = definition.source.position(definition.name_start)
     docstring = literal.value[:_LONGEST_DOCSTRING] if literal and literal.closed else ""
-    name, text = definition.qualified_name, search_text(definition)
-    entry = IndexEntry(
-        path, name, line, column, definition.is_class, _storable(docstring), "", text
+    return IndexEntry(
+        path=path,
+        name=definition.qualified_name,
+        line=line,
+        column=column,
+        is_class=definition.is_class,
+        docstring=_storable(docstring),
+        example=_storable(_example(definition)) if docstring else "",
+        text=search_text(definition),
     )
-    if not docstring or not literal or definition.is_class or len(definition.body) < 2:
-        return entry
+
+
+def _example(definition: Definition) -> str:
+    """Return a documented function's code without its docstring, if it is short and not a stub."""
+    literal = definition.docstring
+    if not literal or definition.is_class or len(definition.body) < 2:
+        return ""
     if definition.end - literal.end > _LONGEST_EXAMPLE or definition.is_stub:
-        return entry
+        return ""
     header = definition.excerpt(definition.header.start, definition.header.end)
-    body = definition.excerpt(definition.body[0].end, definition.end)
-    return replace(entry, example=_storable(header + body))
+    return header + definition.excerpt(definition.body[0].end, definition.end)
 
 
 def _storable(text: str) -> str:

@@ -21,7 +21,7 @@ from defscribe.workspace import python_files
 
 MAX_FILES = 100_000
 _ENTRIES_PER_COMMIT = 1000
-_MOST_CODE = 300_000
+_MOST_CODE_BYTES = 300_000
 _UNUSED_SECONDS = 60 * 24 * 3600
 
 
@@ -84,14 +84,19 @@ class FolderIndex:
         for path in islice(python_files(self.root, within, deadline), MAX_FILES):
             if str(path).isprintable() and known.pop(str(path), None) != _stamp(path):
                 changed.append(path)
-        return changed, [] if deadline and time.monotonic() > deadline else list(known)
+        if deadline and time.monotonic() > deadline:
+            return changed, []
+        return changed, list(known)
 
     def update(self, changed: list[Path], gone: list[str], unif: Unif) -> Iterator[int]:
-        """Store some changes, yielding after each file how many are done. Stopping loses little."""
+        """Store some changes, yielding after each file how many are done.
+
+        What has been read is stored even if the caller stops early.
+        """
         pending: list[IndexedFile] = []
         try:
             for done, path in enumerate(changed, 1):
-                pending.append(indexed(str(path), _stamp(path), partial(_read, path), unif))
+                pending.append(prepare_file(str(path), _stamp(path), partial(_read, path), unif))
                 if sum(len(each.entries) for each in pending) >= _ENTRIES_PER_COMMIT:
                     self.store.put(pending, gone)
                     pending, gone = [], []
@@ -103,11 +108,9 @@ class FolderIndex:
     def has_saved(self, path: str, text: str) -> bool:
         """Tell whether the database has a file with just this text."""
         stamp = self.store.stamps(path).get(path)
-        return (
-            stamp is not None
-            and stamp == _stamp(Path(path))
-            and _hash_of(path, stamp) == hash(text)
-        )
+        if stamp is None or stamp != _stamp(Path(path)):
+            return False
+        return _hash_of(path, stamp) == hash(text)
 
     def remove_unused_others(self) -> None:
         """Delete the databases of folders, or of releases, that nobody has opened for long."""
@@ -118,23 +121,28 @@ class FolderIndex:
 
     def _file_identity(self) -> tuple[int, int] | None:
         try:
-            return (status := self.file.stat()).st_dev, status.st_ino
+            status = self.file.stat()
         except FileNotFoundError:
             return None
+        return status.st_dev, status.st_ino
 
 
-def indexed(path: str, stamp: str, read: Callable[[], Module], unif: Unif) -> IndexedFile:
+def prepare_file(path: str, stamp: str, read: Callable[[], Module], unif: Unif) -> IndexedFile:
     """Prepare a file for a store. One that cannot be read is kept as empty until it changes."""
     try:
-        entries, habits = entries_of(path, module := read())
+        module = read()
+        entries, habits = entries_of(path, module)
     except (DefscribeError, OSError):
         return IndexedFile(path, stamp, [], [], [], b"")
     vectors = [unif.of_code(each.text.bag) for each in entries]
-    return IndexedFile(path, stamp, entries, vectors, habits, bare_code(module.text)[:_MOST_CODE])
+    return IndexedFile(
+        path, stamp, entries, vectors, habits, bare_code(module.text)[:_MOST_CODE_BYTES]
+    )
 
 
 @lru_cache(maxsize=256)
 def _hash_of(path: str, stamp: str) -> int | None:
+    """Return the hash of a file's text. The stamp serves only as a key for the cache."""
     try:
         return hash(_read(Path(path)).text)
     except (DefscribeError, OSError):
@@ -147,9 +155,10 @@ def _read(path: Path) -> Module:
 
 def _stamp(path: Path) -> str:
     try:
-        return f"{(status := path.stat()).st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+        status = path.stat()
     except OSError:
         return ""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 def _delete(file: Path) -> None:

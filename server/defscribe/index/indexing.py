@@ -13,7 +13,7 @@ _ENCODED_AT_ONCE = 256
 def index_fully(
     roots: Iterable[Path], progress: Progress, searchable: Callable[[], object], workers: int
 ) -> None:
-    """Read what changed, call `searchable`, and then have the encoder read what it has not.
+    """Index the files that changed, call `searchable`, and then encode what has no vector yet.
 
     Args:
         roots: The folders.
@@ -24,7 +24,8 @@ def index_fully(
     with closing(WorkspaceIndex(roots, workers)) as index:
         index.refresh(progress=lambda share: progress("Reading the workspace", share))
         searchable()
-        if not (total := index.count_unencoded()):
+        total = index.count_unencoded()
+        if not total:
             return
         index.folders[0].remove_unused_others()
         # Two windows on one workspace would otherwise do the same long work twice.

@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS encodings (id INTEGER PRIMARY KEY, vector BLOB);
 CREATE INDEX IF NOT EXISTS unencoded ON encodings (id) WHERE vector IS NULL;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(name, summary, terms, tokenize=porter);
 """
-_ENTRY = """
+_SELECT_ENTRIES = """
 SELECT d.id, path, d.name, line, column, is_class, docstring, example, w.name, summary, terms, code
 FROM definitions d JOIN words w ON w.rowid = d.id
 """
@@ -49,7 +49,7 @@ class IndexedFile:
         entries: Its definitions.
         vectors: UNIF's vector for each.
         habits: Each docstring style, and each place of `__init__`'s parameters, that it shows.
-        code: Its bare code, in which the rest of a line is looked for.
+        code: Its bare code, in which line completion looks for matches.
     """
 
     path: str
@@ -103,7 +103,8 @@ class Store:
             closing(self._database.execute(query.format(">", "ASC"), (path,))) as later,
             closing(self._database.execute(query.format("<=", "DESC"), (path,))) as earlier,
         ):
-            for other, code in filter(None, chain.from_iterable(zip_longest(later, earlier))):
+            alternating = chain.from_iterable(zip_longest(later, earlier))
+            for other, code in filter(None, alternating):
                 if most <= 0:
                     break
                 found[other] = code
@@ -135,7 +136,7 @@ class Store:
         or else takes the one that is `known` for it.
         """
         files = list(files)
-        with self._writing():
+        with self._transaction():
             known = dict(known or {})
             for path in [*removed, *(file.path for file in files)]:
                 known |= self._remove(path)
@@ -155,7 +156,7 @@ class Store:
         query = f"SELECT id FROM definitions WHERE path {_IN_LIST}"
         return [number for (number,) in self._database.execute(query, (json.dumps(list(paths)),))]
 
-    def holding(self, word: str, most: int) -> list[int]:
+    def ids_with_word(self, word: str, most: int) -> list[int]:
         """Return the ids of up to `most` entries that have a word, or another form of it."""
         query = "SELECT rowid FROM words WHERE words MATCH ? LIMIT ?"
         phrase = '"' + word.replace('"', '""') + '"'
@@ -165,8 +166,8 @@ class Store:
         """Return UNIF's vectors, with those that any process has added since the last call."""
         query = "SELECT id, is_documented, vector FROM unif WHERE id > ? ORDER BY id"
         rows = self._database.execute(query, (self._table.last_id,))
-        while some := rows.fetchmany(10_000):
-            self._table.extend(some)
+        while chunk := rows.fetchmany(10_000):
+            self._table.extend(chunk)
         return self._table
 
     def encodings(self, ids: Sequence[int]) -> dict[int, bytes | None]:
@@ -184,15 +185,17 @@ class Store:
     def put_encodings(self, vectors: dict[int, Vectors]) -> None:
         """Keep the encoder's vectors of some entries."""
         rows = [(packed(vector), number) for number, vector in vectors.items()]
-        with self._writing():
+        with self._transaction():
             self._database.executemany("UPDATE encodings SET vector = ? WHERE id = ?", rows)
 
     def _entries(self, condition: str, value: str) -> dict[int, IndexEntry]:
-        rows = self._database.execute(f"{_ENTRY} WHERE {condition}", (value,))
-        return {
-            number: IndexEntry(path, name, line, column, bool(kind), told, code, SearchText(*text))
-            for number, path, name, line, column, kind, told, code, *text in rows
-        }
+        rows = self._database.execute(f"{_SELECT_ENTRIES} WHERE {condition}", (value,))
+        entries = {}
+        for number, path, name, line, column, is_class, docstring, example, *text in rows:
+            entries[number] = IndexEntry(
+                path, name, line, column, bool(is_class), docstring, example, SearchText(*text)
+            )
+        return entries
 
     def _insert(self, entry: IndexEntry, vector: Vectors, encoding: bytes | None) -> None:
         run, text = self._database.execute, entry.text
@@ -218,7 +221,7 @@ class Store:
         return known
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
         self._removed.clear()
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:

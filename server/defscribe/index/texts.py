@@ -9,11 +9,13 @@ from defscribe.syntax.words import words
 
 _NOISE = {word.lower() for word in keyword.kwlist} | {"self", "cls", "args", "kwargs"}
 _CLUTTER = re.compile(r"""\bself\b[,.]? ?|["']""")
-_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
-_ROLE = re.compile(r":\w+(?::\w+)?:(?=`)")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_SPHINX_ROLE = re.compile(r":\w+(?::\w+)?:(?=`)")
 _END_OF_SUMMARY = re.compile(
-    rf"\n\s*\n|\n\s*(?!{_ROLE.pattern})(?:[:@]\w|>>>|\w+:\s*\n|\w+\n\s*---)"
+    rf"\n\s*\n|\n\s*(?!{_SPHINX_ROLE.pattern})(?:[:@]\w|>>>|\w+:\s*\n|\w+\n\s*---)"
 )
+_PYTHON = re.compile(r"\b(?:(?:in|with|using) )?python ?[23]?\b", re.IGNORECASE)
+_LONGEST_PROSE = 1000
 _LONGEST_CODE = 4000
 _LONGEST_VIEW = 360
 _MOST_TERMS = 100
@@ -45,7 +47,9 @@ class SearchText:
     @property
     def views(self) -> list[str]:
         """The texts that the encoder reads one by one: the code, then any name with summary."""
-        return [self.code, *([f"{self.name}. {self.summary}".lstrip(". ")] if self.summary else [])]
+        if not self.summary:
+            return [self.code]
+        return [self.code, f"{self.name}. {self.summary}".lstrip(". ")]
 
 
 def search_text(definition: Definition) -> SearchText:
@@ -60,10 +64,14 @@ def search_text(definition: Definition) -> SearchText:
         code = text[start : literal.start] + text[literal.end : end]
     else:
         code = text[start : min(definition.end, start + _LONGEST_CODE)]
-    names = words(definition.name) + (words(definition.owner.name) if definition.owner else [])
-    name, kind = " ".join(names), "class" if definition.is_class else "def"
+    names = words(definition.name)
+    if definition.owner:
+        names = names + words(definition.owner.name)
+    name = " ".join(names)
+    kind = "class" if definition.is_class else "def"
     terms = [word for word in dict.fromkeys(words(code)) if len(word) > 1 and word not in _NOISE]
-    spaced = _JOINT.sub(" ", _CLUTTER.sub("", " ".join(code.split())[:_LONGEST_VIEW]))
+    one_line = " ".join(code.split())[:_LONGEST_VIEW]
+    spaced = _WORD_BREAK.sub(" ", _CLUTTER.sub("", one_line))
     return SearchText(
         name,
         summary_words(literal.value if literal else ""),
@@ -74,15 +82,16 @@ def search_text(definition: Definition) -> SearchText:
 
 def first_paragraph(docstring: str) -> str:
     """Return what a docstring says before its first blank line or section, on one line."""
-    return " ".join(_END_OF_SUMMARY.split(docstring[:1000], 1)[0].split())
+    return " ".join(_END_OF_SUMMARY.split(docstring[:_LONGEST_PROSE], 1)[0].split())
 
 
 def summary_words(docstring: str) -> str:
     """Return the words of a docstring's first paragraph."""
-    return " ".join(words(_ROLE.sub("", first_paragraph(docstring)))[:_MOST_SUMMARY_WORDS])
+    return " ".join(words(_SPHINX_ROLE.sub("", first_paragraph(docstring)))[:_MOST_SUMMARY_WORDS])
 
 
 def query_words(query: str) -> str:
     """Return the words of a question, without "python", which says nothing here."""
-    found = words(re.sub(r"(?i)\b(?:(?:in|with|using) )?python ?[23]?\b", " ", query[:1000]))
-    return " ".join((found or words(query[:1000]))[:_MOST_QUERY_WORDS])
+    query = query[:_LONGEST_PROSE]
+    found = words(_PYTHON.sub(" ", query)) or words(query)
+    return " ".join(found[:_MOST_QUERY_WORDS])

@@ -26,26 +26,26 @@ class Unif:
 
     def of_query(self, words: str) -> Vectors:
         """Return the mean of the tokens' embeddings."""
-        return unit(self._tokens(words).sum(axis=0))
+        return unit(self._embed(words).sum(axis=0))
 
     def of_code(self, words: str) -> Vectors:
         """Return the sum of the tokens' embeddings, weighted by attention."""
-        tokens = self._tokens(words)
+        tokens = self._embed(words)
         scores = tokens @ self._attention
         return unit(np.exp(scores - scores.max(initial=0)) @ tokens)
 
     def matched_shares(self, words: str, bags: list[str]) -> Vectors:
-        """Return how well each bag holds a question's tokens, each by its likeliest counterpart."""
-        asked = self._tokens(words)
+        """Return how well each bag covers a question, matching each token to its nearest."""
+        query = self._embed(words)
         # Training has given the tokens that matter the longest embeddings.
-        total = max(float(np.linalg.norm(asked, axis=1).sum()), 1e-12)
+        total = max(float(np.linalg.norm(query, axis=1).sum()), 1e-12)
         shares = []
-        for tokens in map(self._tokens, bags):
+        for tokens in map(self._embed, bags):
             directions = tokens / np.linalg.norm(tokens, axis=1, keepdims=True)
-            shares.append((asked @ directions.T).max(axis=1, initial=0).sum() / total)
+            shares.append((query @ directions.T).max(axis=1, initial=0).sum() / total)
         return np.array(shares, np.float32)
 
-    def _tokens(self, words: str) -> Vectors:
+    def _embed(self, words: str) -> Vectors:
         ids = self._tokenizer.encode(words, add_special_tokens=False).ids[:LONGEST_BAG]
         return np.asarray(self._embeddings[ids] * self._scales[ids, None], np.float32)
 

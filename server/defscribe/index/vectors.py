@@ -11,6 +11,8 @@ from defscribe.index.unif import Vectors
 _SCALE = 256
 # A block this long stays in the processor's cache while it is turned into floats.
 _BLOCK = 1024
+# Dropped rows stay in a table, unused, until fewer than this share of its rows are left.
+_LEAST_ALIVE_SHARE = 0.9
 
 
 def packed(vector: Vectors) -> bytes:
@@ -37,7 +39,7 @@ class VectorTable:
 
     Attributes:
         ids: The id of each row.
-        is_documented: Whether each row is a documented function, which others can be modelled on.
+        is_documented: Whether each row is a function with a docstring.
         last_id: The highest id that was ever added.
     """
 
@@ -51,12 +53,13 @@ class VectorTable:
     def extend(self, rows: Sequence[tuple[int, int, bytes]]) -> None:
         """Add rows of (id, is_documented, packed vector) whose ids are higher than any here."""
         ids, flags, vectors = zip(*rows, strict=True)
-        keep = self._alive if self._alive.sum() < 0.9 * len(self.ids) else slice(None)
+        if self._alive.sum() < _LEAST_ALIVE_SHARE * len(self.ids):
+            self._remove_dropped_rows()
         new = unpacked(vectors)
-        self._rows = np.concatenate([self._rows[keep], new]) if len(self.ids) else new
-        self.ids = np.concatenate([self.ids[keep], ids])
-        self.is_documented = np.concatenate([self.is_documented[keep], np.array(flags, bool)])
-        self._alive = np.concatenate([self._alive[keep], np.ones(len(ids), bool)])
+        self._rows = np.concatenate([self._rows, new]) if len(self.ids) else new
+        self.ids = np.concatenate([self.ids, ids])
+        self.is_documented = np.concatenate([self.is_documented, np.array(flags, bool)])
+        self._alive = np.concatenate([self._alive, np.ones(len(ids), bool)])
         self.last_id = ids[-1]
 
     def drop(self, ids: Sequence[int]) -> None:
@@ -73,3 +76,9 @@ class VectorTable:
     def scores(self, vector: Vectors) -> Vectors:
         """Return each row's cosine with a unit vector, or minus infinity if it was dropped."""
         return np.where(self._alive, cosines(self._rows, vector), np.float32(-np.inf))
+
+    def _remove_dropped_rows(self) -> None:
+        self._rows = self._rows[self._alive]
+        self.ids = self.ids[self._alive]
+        self.is_documented = self.is_documented[self._alive]
+        self._alive = np.ones(len(self.ids), bool)

@@ -1,4 +1,4 @@
-"""Everything that is known of a workspace: its folders' databases, under any unsaved text."""
+"""A workspace's index: the database of each folder, overlaid with any unsaved text."""
 
 import sqlite3
 import time
@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from defscribe.errors import DefscribeError
-from defscribe.index.folder import FolderIndex, indexed
+from defscribe.index.folder import FolderIndex, prepare_file
 from defscribe.index.ranking import (
-    MATCHED,
+    MATCHED_HITS,
     Hit,
     IndexSource,
-    Mix,
+    ScoreWeights,
     first_pass,
     hits_of,
+    ids_by_store,
     second_pass,
     third_pass,
 )
@@ -32,15 +33,21 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_LIKENESS = Mix(words=0.1, unif=0.35)
+_SIMILARITY_WEIGHTS = ScoreWeights(words=0.1, unif=0.35)
 _TRIES = 3
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def _is_corruption(error: sqlite3.DatabaseError) -> bool:
+    # An error without a code is our own, raised because the tables disagree.
+    extended_code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+    return extended_code & 0xFF in _CORRUPTION_CODES
 
 
 def rebuild_if_corrupt(
     method: Callable[Concatenate["WorkspaceIndex", P], T],
 ) -> Callable[Concatenate["WorkspaceIndex", P], T]:
-    """Make a function of the index start again on fresh databases if they prove damaged."""
+    """Make a method of the index start again on fresh databases if they prove damaged."""
 
     @wraps(method)
     def guarded(index: "WorkspaceIndex", /, *arguments: P.args, **options: P.kwargs) -> T:
@@ -48,7 +55,7 @@ def rebuild_if_corrupt(
             try:
                 return method(index, *arguments, **options)
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", _DAMAGE[0]) & 0xFF not in _DAMAGE:
+                if not _is_corruption(error):
                     raise
                 for folder in index.folders:
                     folder.discard()
@@ -81,12 +88,12 @@ class WorkspaceIndex:
 
     @cached_property
     def unif(self) -> Unif:
-        """The fast model."""
+        """The model that scores every entry."""
         return Unif()
 
     @cached_property
     def encoder(self) -> "Encoder":
-        """The better model."""
+        """The slower and better model, which scores the best entries again."""
         from defscribe.index.encoder import Encoder
 
         return Encoder(workers=self.workers)
@@ -99,19 +106,20 @@ class WorkspaceIndex:
 
     @rebuild_if_corrupt
     def refresh(
-        self, seconds: float | None = None, progress: Callable[[float], object] = bool
+        self, seconds: float | None = None, progress: Callable[[float], object] | None = None
     ) -> None:
         """Bring words and UNIF up to date with the disk, or as far as some seconds allow."""
         self._refresh(seconds, progress)
 
     def _refresh(
-        self, seconds: float | None = None, progress: Callable[[float], object] = bool
+        self, seconds: float | None = None, progress: Callable[[float], object] | None = None
     ) -> None:
         start = time.monotonic()
         for folder in self.folders:
             changed, gone = folder.changes(deadline=start + seconds / 2 if seconds else None)
             for done in folder.update(changed, gone, self.unif):
-                progress(done / len(changed))
+                if progress:
+                    progress(done / len(changed))
                 if seconds and time.monotonic() > start + seconds:
                     break
 
@@ -136,59 +144,66 @@ class WorkspaceIndex:
             if not any(folder.has_saved(path, text) for folder in self.folders)
         }
         files = [
-            indexed(path, stamp, partial(Module, texts[path]), self.unif)
+            prepare_file(path, stamp, partial(Module, texts[path]), self.unif)
             for path, stamp in new.items()
             if old.get(path) != stamp
         ]
         known: Encodings = {}
         for path, folder in product(new.keys() - old.keys(), self.folders):
             known |= folder.store.encodings_in(path)
-        if files or old.keys() - new.keys():
-            self._unsaved.put(files, old.keys() - new.keys(), known)
+        saved_or_closed = old.keys() - new.keys()
+        if files or saved_or_closed:
+            self._unsaved.put(files, saved_or_closed, known)
 
     @rebuild_if_corrupt
-    def search(self, query: str, limit: int, encode: int = 0, mix: Mix | None = None) -> list[Hit]:
+    def search(
+        self, query: str, limit: int, encode: int = 0, weights: ScoreWeights | None = None
+    ) -> list[Hit]:
         """Return the definitions that best answer a question.
 
         Args:
             query: Any text.
             limit: How many to return at most.
             encode: How many of the best the encoder may read now, if it has not yet.
-            mix: The weights of the parts, for measuring them.
+            weights: The weights of the parts, for measuring them.
         """
-        if not (words := query_words(query)) or limit < 1:
+        words = query_words(query)
+        if not words or limit < 1:
             return []
-        mix = (mix or Mix()).for_query(words)
+        weights = (weights or ScoreWeights()).for_query(words)
         vector = self.encoder.encode([[words]])[0]
+        wanted = max(limit, MATCHED_HITS)
         # Another process may replace entries between the passes; the next try has the new ones.
         for _ in range(_TRIES):
-            first = first_pass(self._sources(), words, self.unif.of_query(words), mix)
-            for store in {each.store for each in first[:encode]}:
-                known = store.encodings([each.id for each in first[:encode] if each.store is store])
+            first = first_pass(self._sources(), words, self.unif.of_query(words), weights)
+            for store, ids in ids_by_store(first[:encode]).items():
+                known = store.encodings(ids)
                 self._encode(store, [number for number, found in known.items() if not found])
-            hits = hits_of(second_pass(first, vector, mix)[: max(limit, MATCHED)])
-            if len(hits) == min(len(first), max(limit, MATCHED)):
+            hits = hits_of(second_pass(first, vector, weights)[:wanted])
+            if len(hits) == min(len(first), wanted):
                 break
-        return third_pass(hits, words, self.unif, mix)[:limit]
+        return third_pass(hits, words, self.unif, weights)[:limit]
 
     @rebuild_if_corrupt
     def documented_like(self, text: SearchText, limit: int) -> list[Hit]:
         """Return the documented functions that are most like some code."""
         vector = self.unif.of_code(text.bag)
-        return hits_of(
-            first_pass(self._sources(), text.name, vector, _LIKENESS, documented_only=True)[:limit]
+        found = first_pass(
+            self._sources(), text.name, vector, _SIMILARITY_WEIGHTS, documented_only=True
         )
+        return hits_of(found[:limit])
 
     @rebuild_if_corrupt
     def code_around(self, path: str, most: int) -> dict[str, bytes]:
         """Return about `most` bytes of bare code by path, from the files nearest to one."""
         own = [each for each in self.folders if Path(path).is_relative_to(each.root)]
-        stores = [each.store for each in (own or self.folders)[:1]] + [self._unsaved]
-        return {k: v for store in stores for k, v in store.code_around(path, most).items()}
+        folders = own or self.folders
+        saved = folders[0].store.code_around(path, most) if folders else {}
+        return saved | self._unsaved.code_around(path, most)
 
     @rebuild_if_corrupt
     def habits(self) -> Counter[str]:
-        """Count saved docstrings by style, and classes by where `__init__` is told of."""
+        """Count saved docstrings by style, and classes by where they document `__init__`."""
         return sum((folder.store.habits() for folder in self.folders), Counter[str]())
 
     @rebuild_if_corrupt
@@ -209,7 +224,8 @@ class WorkspaceIndex:
     @rebuild_if_corrupt
     def encode_some(self, most: int, unsaved_only: bool = False) -> int:
         """Have the encoder read up to `most` entries, the newest first, and return how many."""
-        for source in self._sources()[: 1 if unsaved_only else None]:
+        sources = [IndexSource(self._unsaved)] if unsaved_only else self._sources()
+        for source in sources:
             if ids := source.store.unencoded(most):
                 self._encode(source.store, ids)
                 return len(ids)

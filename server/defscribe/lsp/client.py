@@ -15,7 +15,7 @@ Report = Callable[[str, float | None], None]
 
 
 class Client:
-    """The editor, used only as far as it says that it is able.
+    """The editor. Only the capabilities that it declares are used.
 
     Attributes:
         is_working: Whether the last status said that the large model is busy.
@@ -24,7 +24,7 @@ class Client:
     def __init__(self, server: LanguageServer) -> None:
         self.is_working = False
         self._server = server
-        self._told: set[str] = set()
+        self._shown_messages: set[str] = set()
 
     def can(self, capability: str) -> Any:
         """Return the value of a dotted capability, or None if the editor does not name it."""
@@ -39,8 +39,8 @@ class Client:
 
     def tell_once(self, message: str) -> None:
         """Show a message unless it has been shown before."""
-        if message not in self._told:
-            self._told.add(message)
+        if message not in self._shown_messages:
+            self._shown_messages.add(message)
             self.tell(message)
 
     async def agrees(self, question: str, answer: str) -> bool:
@@ -66,9 +66,10 @@ class Client:
         """Show progress around some work; its Cancel button cancels the current task."""
         progress, task = self._server.work_done_progress, asyncio.current_task()
         if token is None and self.can("window.work_done_progress"):
+            new_token = str(uuid.uuid4())
             with suppress(JsonRpcException):
-                await progress.create_async(created := str(uuid.uuid4()))
-                token = created
+                await progress.create_async(new_token)
+                token = new_token
         if token is None or task is None:
             yield lambda message, share: None
             return

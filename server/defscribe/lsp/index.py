@@ -23,12 +23,12 @@ T = TypeVar("T")
 # More changed files than this, as after a change of branch, go to the worker.
 _FEW_FILES = 20
 _ENCODED_AT_ONCE = 4
-# An editor that reports no changes to files gets a look at the disk when the index is this old.
+# An editor that reports no changes to files gets a new scan when the index is this old.
 _UNWATCHED_SECONDS = 30
 
 
 class Index:
-    """The workspace's index. A worker process fills it; one thread here reads and touches it up.
+    """The workspace's index. A worker process fills it; one thread here reads and updates it.
 
     Attributes:
         roots: The folders that are indexed, or None while the index is switched off.
@@ -47,7 +47,8 @@ class Index:
         self._scanned_at = 0.0
         self._searchable = asyncio.Event()
         self._encoding: asyncio.Task[None] | None = None
-        self._habits: tuple[int, Counter[str]] = -1, Counter()
+        self._habits: Counter[str] = Counter()
+        self._habits_version = -1
 
     def follow(self, roots: list[Path] | None) -> None:
         """Index these folders from now on, or with None, nothing."""
@@ -67,25 +68,28 @@ class Index:
 
     async def searchable(self, seconds: float, may_rescan: bool = True) -> None:
         """Wait until the scan has read every file, but not beyond some seconds from its start."""
-        is_old = may_rescan and time.monotonic() - self._scanned_at > _UNWATCHED_SECONDS
-        if is_old and not self.is_watched and self._scan and self._scan.done():
+        age = time.monotonic() - self._scanned_at
+        may_be_stale = not self.is_watched and age > _UNWATCHED_SECONDS
+        if may_rescan and may_be_stale and self._scan and self._scan.done():
             self.rescan()
-        elif (left := self._scanned_at + seconds - time.monotonic()) > 0:
+        elif age < seconds:
             # Python 3.11's wait_for loses a cancel that comes just as the wait ends.
             with suppress(TimeoutError):
-                async with asyncio.timeout(left):
+                async with asyncio.timeout(seconds - age):
                     await self._searchable.wait()
 
     async def files_changed(self, paths: Iterable[Path]) -> None:
         """Take in changes on the disk."""
         paths = [path.parent if path.name == ".gitignore" else path for path in paths]
+        if not paths:
+            return
 
         def refresh(index: "WorkspaceIndex") -> bool:
             return all(index.refresh_path(path, _FEW_FILES) for path in dict.fromkeys(paths))
 
-        if paths and self.roots and (len(paths) > _FEW_FILES or not await self.use(refresh)):
+        if self.roots and (len(paths) > _FEW_FILES or not await self.use(refresh)):
             self.rescan()
-        self.version += bool(paths)
+        self.version += 1
 
     async def use(
         self, work: Callable[["WorkspaceIndex"], T], documents: dict[str, Document] | None = None
@@ -98,16 +102,20 @@ class Index:
         """
         loop = asyncio.get_running_loop()
         on_damage = partial(loop.call_soon_threadsafe, self.rescan)
-        result = await loop.run_in_executor(self._thread, self._do, work, documents, on_damage)
+        result = await loop.run_in_executor(
+            self._thread, self._run_on_thread, work, documents, on_damage
+        )
         if not self._encoding or self._encoding.done():
             self._encoding = asyncio.create_task(self._encode_new())
         return result
 
     async def habits(self) -> Counter[str]:
-        """Return the count of the saved docstrings' habits, which is seldom worth a new look."""
-        if self._habits[0] != self.version:
-            self._habits = self.version, await self.use(lambda index: index.habits())
-        return self._habits[1]
+        """Return the count of the saved docstrings' habits. It is cached until files change."""
+        version = self.version
+        if self._habits_version != version:
+            self._habits = await self.use(lambda index: index.habits())
+            self._habits_version = version
+        return self._habits
 
     async def stop(self) -> None:
         """End the worker, while its progress can still be taken off the screen."""
@@ -120,7 +128,7 @@ class Index:
         self._thread.shutdown(cancel_futures=True)
         self._close_index()
 
-    def _do(
+    def _run_on_thread(
         self,
         work: Callable[["WorkspaceIndex"], T],
         documents: dict[str, Document] | None,
@@ -162,15 +170,15 @@ class Index:
             async with AsyncExitStack() as stack:
                 messages = await stack.enter_async_context(worker("index", *map(str, self.roots)))
                 report: Report | None = None
-                async for at in messages:
-                    if "searchable" in at:
+                async for message in messages:
+                    if "searchable" in message:
                         self.version += 1
                         self._searchable.set()
                         continue
                     if report is None:
                         progress = self._client.progress("Indexing", measured=True)
                         report = await stack.enter_async_context(progress)
-                    report(at["stage"], at["share"])
+                    report(message["stage"], message["share"])
         except DefscribeError as error:
             self._client.tell_once(str(error))
         finally:

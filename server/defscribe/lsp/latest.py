@@ -11,15 +11,20 @@ class Latest(Generic[T]):
     """One task at a time. Starting another cancels the one before."""
 
     def __init__(self) -> None:
-        self._purpose: object = None
+        self._key: object = None
         self._task: asyncio.Task[T] | None = None
 
-    def start(self, purpose: object, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
-        """Return the task for a purpose: the last one if that was its purpose too, or a new one."""
-        if not self._task or purpose != self._purpose:
+    def start(self, key: object, work: Callable[[], Coroutine[Any, Any, T]]) -> asyncio.Task[T]:
+        """Return the last task if it has the same key, and otherwise start a new one."""
+        if not self._task or key != self._key:
             if self._task:
                 self._task.cancel()
-            self._purpose, self._task = purpose, asyncio.create_task(work())
-            # Nobody may be left to ask how it ended.
-            self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
+            self._key, self._task = key, asyncio.create_task(work())
+            self._task.add_done_callback(_mark_error_retrieved)
         return self._task
+
+
+def _mark_error_retrieved(task: asyncio.Task[Any]) -> None:
+    """Keep asyncio from logging the error of a task that nobody awaits."""
+    if not task.cancelled():
+        task.exception()

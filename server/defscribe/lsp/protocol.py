@@ -1,4 +1,4 @@
-"""Where we need the protocol to behave otherwise than pygls has it."""
+"""Corrections to pygls's handling of the protocol."""
 
 from typing import Any
 

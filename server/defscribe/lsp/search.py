@@ -1,7 +1,7 @@
 """The `defscribe/search` request, and the notifications that keep its index current."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -9,6 +9,9 @@ from pygls.uris import to_fs_path
 
 from defscribe.lsp.session import Session
 from defscribe.workspace import may_hold_source
+
+if TYPE_CHECKING:
+    from defscribe.index.ranking import Hit
 
 _DEFAULT_LIMIT = 20
 _FIRST_SCAN_SECONDS = 20
@@ -29,21 +32,19 @@ async def search(ls: Session, params: Any) -> list[dict[str, Any]]:
         await ls.index.searchable(_FIRST_SCAN_SECONDS)
         most = _DEFAULT_LIMIT if limit is None else limit
         hits = await ls.index.use(lambda index: index.search(query, most), ls.documents.by_key())
-        return [
-            {
-                "name": hit.entry.name,
-                "location": ls.documents.location(
-                    hit.entry.path,
-                    hit.entry.line,
-                    hit.entry.column,
-                    hit.entry.name.rpartition(".")[2],
-                ),
-                "score": hit.score,
-                "summary": hit.entry.summary,
-            }
-            for hit in hits
-        ]
+        return [_result(ls, hit) for hit in hits]
     return []
+
+
+def _result(ls: Session, hit: "Hit") -> dict[str, Any]:
+    entry = hit.entry
+    own_name = entry.name.rpartition(".")[2]
+    return {
+        "name": entry.name,
+        "location": ls.documents.location(entry.path, entry.line, entry.column, own_name),
+        "score": hit.score,
+        "summary": entry.summary,
+    }
 
 
 async def follow_workspace(ls: Session, params: object = None) -> None:
@@ -58,33 +59,38 @@ async def follow_workspace(ls: Session, params: object = None) -> None:
     ls.configured.set()
     can_watch = ls.client.can("workspace.did_change_watched_files.dynamic_registration")
     if wanted and can_watch and not ls.index.is_watched:
-        ls.index.is_watched = True
-        # A folder that is moved or deleted is reported alone, under its own name.
-        watchers = [
-            types.FileSystemWatcher("**/{*.py,.gitignore}", types.WatchKind.Change),
-            types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
-        ]
-        options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
-        watch = types.Registration("index", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
-        try:
-            await ls.client_register_capability_async(types.RegistrationParams([watch]))
-        except JsonRpcException:
-            ls.index.is_watched = False
+        await _ask_to_watch_files(ls)
+
+
+async def _ask_to_watch_files(ls: Session) -> None:
+    ls.index.is_watched = True
+    # A folder that is moved or deleted is reported alone, under its own name.
+    watchers = [
+        types.FileSystemWatcher("**/{*.py,.gitignore}", types.WatchKind.Change),
+        types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
+    ]
+    options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+    watch = types.Registration("index", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+    try:
+        await ls.client_register_capability_async(types.RegistrationParams([watch]))
+    except JsonRpcException:
+        ls.index.is_watched = False
 
 
 async def files_changed(ls: Session, params: types.DidChangeWatchedFilesParams) -> None:
     """Take in files that were made, changed, moved or deleted."""
-    await _take_in(ls, [change.uri for change in params.changes])
+    await _update_index(ls, [change.uri for change in params.changes])
 
 
 async def saved(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
     """Take in a saved document."""
-    await _take_in(ls, [params.text_document.uri])
+    await _update_index(ls, [params.text_document.uri])
 
 
-async def _take_in(ls: Session, uris: list[str]) -> None:
+async def _update_index(ls: Session, uris: list[str]) -> None:
     paths = [Path(path) for uri in uris if (path := to_fs_path(uri))]
     paths = [path.parent.resolve() / path.name for path in paths]
     roots = ls.index.roots or []
     with ls.quietly():
-        await ls.index.files_changed(p for p in paths if any(may_hold_source(r, p) for r in roots))
+        relevant = [path for path in paths if any(may_hold_source(root, path) for root in roots)]
+        await ls.index.files_changed(relevant)

@@ -37,8 +37,8 @@ class Session(LanguageServer):
         editor_settings: The initialization options, updated by configuration changes.
         marked: The documents that have diagnostics.
         configured: Set once the index knows its folders.
-        resting: Waits for the cursor to stay where it is.
-        prefetching: Writes the docstring near the place where it last stayed.
+        resting: The timer that fires when the cursor has stopped moving.
+        prefetching: The job that prepares the docstring near that cursor.
     """
 
     protocol: Protocol
@@ -64,18 +64,23 @@ class Session(LanguageServer):
 
     async def settings(self, uri: str | None, folder: Path | None = None) -> Settings:
         """Return the settings for a document, asking the editor for those of its folder."""
-        chosen = self.editor_settings
+        values = self.editor_settings
         if self.client.can("workspace.configuration"):
             item = types.ConfigurationItem(scope_uri=uri, section="defscribe")
             with suppress(JsonRpcException):
-                told = await self.workspace_configuration_async(types.ConfigurationParams([item]))
-                chosen = chosen | own_section(told[0] if told else None)
+                answers = await self.workspace_configuration_async(
+                    types.ConfigurationParams([item])
+                )
+                values = values | own_section(answers[0] if answers else None)
         folder = folder or self.documents.folder_of(uri or "")
-        return settings_for(folder, chosen, "the editor's settings")
+        return settings_for(folder, values, "the editor's settings")
 
     @contextmanager
     def quietly(self) -> Iterator[None]:
-        """Guard work that the user did not ask for: a lasting fault is shown once, others never."""
+        """Catch the errors of work that the user did not ask for.
+
+        A missing model or an unusable output is only logged. Any other error is shown once.
+        """
         try:
             yield
         except (NotInstalledError, UnusableOutputError) as error:

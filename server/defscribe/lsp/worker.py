@@ -34,7 +34,8 @@ async def worker(job: str, *arguments: str) -> AsyncIterator[AsyncIterator[Messa
     async def messages() -> AsyncIterator[Message]:
         assert process.stdout
         async for line in process.stdout:
-            if "error" in (message := json.loads(line)):
+            message = json.loads(line)
+            if "error" in message:
                 raise DefscribeError(message["error"])
             yield message
         if status := await process.wait():
@@ -48,21 +49,21 @@ async def worker(job: str, *arguments: str) -> AsyncIterator[AsyncIterator[Messa
         await process.wait()
 
 
-def _say(**message: object) -> None:
+def _send(**message: object) -> None:
     try:
         print(json.dumps(message), flush=True)
     except BrokenPipeError:
         os._exit(1)
 
 
-def _end_with_server() -> None:
-    """Wait for the pipe to close, however the server ends. Every job can be cut off anywhere."""
+def _exit_when_server_ends() -> None:
+    """Exit when stdin closes, however the server ended. Every job is safe to cut off."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 
 
 def _progress(stage: str, share: float) -> None:
-    _say(stage=stage, share=share)
+    _send(stage=stage, share=share)
 
 
 def _main(job: str, *arguments: str) -> None:
@@ -70,21 +71,21 @@ def _main(job: str, *arguments: str) -> None:
         from defscribe.index.indexing import index_fully
 
         psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-        index_fully(map(Path, arguments), _progress, lambda: _say(searchable=True), workers=1)
+        index_fully(map(Path, arguments), _progress, lambda: _send(searchable=True), workers=1)
         return
 
     from defscribe.models.install.registry import find_model
     from defscribe.models.install.setup import install, megabytes_to_download
 
     if job == "size":
-        _say(megabytes=megabytes_to_download(find_model(*arguments)))
+        _send(megabytes=megabytes_to_download(find_model(*arguments)))
     else:
         install(find_model(*arguments), _progress)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_server, daemon=True).start()
+    threading.Thread(target=_exit_when_server_ends, daemon=True).start()
     try:
         _main(*sys.argv[1:])
     except DefscribeError as error:
-        _say(error=str(error))
+        _send(error=str(error))

@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 
 from defscribe.index.indexing import index_fully
-from defscribe.index.ranking import Mix
+from defscribe.index.ranking import ScoreWeights
 from defscribe.index.workspace_index import WorkspaceIndex
 from defscribe.models.runtime.machine import most_threads
 from defscribe.syntax.module import Module
@@ -21,12 +21,12 @@ from model_export.bench.functions import without_docstrings
 
 DEPTH = 100
 
-_ALL = Mix()
+_ALL = ScoreWeights()
 # With weights this small the first pass still picks the candidates, but has no say in their order.
 _PARTS = {
-    "words alone": Mix(1, 0, 0, 0),
-    "UNIF alone": Mix(0, 1, 0, 0),
-    "encoder alone": Mix(_ALL.words / 1000, _ALL.unif / 1000, 1, 0),
+    "words alone": ScoreWeights(1, 0, 0, 0),
+    "UNIF alone": ScoreWeights(0, 1, 0, 0),
+    "encoder alone": ScoreWeights(_ALL.words / 1000, _ALL.unif / 1000, 1, 0),
     "without words": replace(_ALL, words=0),
     "without UNIF": replace(_ALL, unif=_ALL.unif / 1000, matching=0),
     "without the encoder": replace(_ALL, encoder=0),
@@ -76,10 +76,10 @@ async def evaluate_search(cosqa: Path, queries: Path) -> None:
         print(f"\n| {title} | MRR | top 1 | top 5 | top 10 | NDCG |\n|{'---|' * 6}")
         with indexed_workspace(cosqa, with_docstrings) as root:
             with closing(WorkspaceIndex([root])) as index:
-                for label, mix in _PARTS.items():
+                for label, weights in _PARTS.items():
                     ranks = []
                     for question, answer in questions:
-                        hits = index.search(question, DEPTH, mix=mix)
+                        hits = index.search(question, DEPTH, weights=weights)
                         ranks.append(rank_of(answer, [(h.entry.path, h.entry.name) for h in hits]))
                     print_row(label, ranks)
             async with start_editor(root) as editor:
