@@ -282,11 +282,12 @@ def _is_bound_inside(name: Node) -> bool:
 
 
 def _as_operand(code: str, value: _Value | None) -> str:
-    if code and value and value.node and not re.fullmatch(r"\0?[\w.]+", code):
-        # A variable that was copied from another one may hold any kind of expression.
-        if value.node.type in _NEEDS_PARENTHESES or (is_dotted(value.node) and " " in code):
-            return f"({code})"
-    return code
+    """Put the code of a variable's value in parentheses if an operator could split it."""
+    if not code or value is None or value.node is None:
+        return code
+    # A variable that was copied from another one may hold any kind of expression.
+    is_copy = is_dotted(value.node) and not re.fullmatch(r"\0?[\w.]+", code)
+    return f"({code})" if is_copy or value.node.type in _NEEDS_PARENTHESES else code
 
 
 def _tokens(root: Node) -> Iterator[tuple[Node, Node]]:

@@ -48,6 +48,8 @@ _LITERAL = re.compile(rf"{_CONSTANT.pattern}|\w?'[^']*'|\[\]|\{{\}}|\(\)")
 # Code that gives a value and not a verdict, and names that are verdicts all the same.
 _CONTENTS = re.compile(r"\0?[\w.]+|[^ ]*\]|\[.*\]|[\w.]+\.get\(.*\)")
 _FLAG_NAME = re.compile(r"\b(?:(?:is|has|can)_\w+|\w{3,}(?:ed|able)|[A-Z][A-Z\d_]+)\Z")
+_CALL = re.compile(r"(?:await )?[\w.]*?(\w+)\(.*\)")
+_PREDICATE = re.compile(r"(?:is|has|can).*|.*(?:with|ed|exists|equals)|any|all")
 _MOST_CHOICES = 8
 
 
@@ -223,6 +225,8 @@ def _truth(test: Node, terms: CallerTerms, negated: bool) -> Clauses:
     code = terms.code(test, contents_matter=text_of(test) not in terms.flags)
     if _CONTENTS.fullmatch(code) and not _FLAG_NAME.search(code) and code not in terms.flags:
         verb = "is false or empty" if negated else "is set"
+    elif negated and (call := _CALL.fullmatch(code)) and not _PREDICATE.fullmatch(call[1]):
+        verb = "is false or empty"
     else:
         verb = "is false" if negated else "is true"
     return _clause(f"`{code}`" if code else "", verb, [])

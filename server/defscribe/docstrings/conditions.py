@@ -198,9 +198,10 @@ def _message_sentence(sites: list[GuardedSite]) -> str:
 
 def _handler_sentence(sites: list[GuardedSite]) -> str:
     """Say what is caught, for handlers that watch more than a sentence can name."""
-    conditions = []
     for each in sites:
         handlers = [guard for guard in each.path if guard.caught]
-        caught = _caught(handlers[-1], each) if handlers else ""
-        conditions.append(f"one of the function's operations raises {caught}" if caught else "")
-    return _listed("May be raised if", conditions)
+        if handlers:
+            caught = _caught(handlers[-1], each)
+            ending = "." if len(sites) == 1 else ", among other cases."
+            return f"May be raised if one of the function's operations raises {caught}{ending}"
+    return ""

@@ -12,7 +12,8 @@ _LONGEST_MESSAGE = 120
 _PERCENT_FIELD = re.compile(r"%(?:\(\w+\))?[-#0 +.\d]*[a-zA-Z]")
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
 # The first sentence ends here. A colon ends it too, since one could be read as starting an entry.
-_END = re.compile(r"(?<!\.)(?<!e\.g)(?<!i\.e)\.(?: |\Z)|\\n|\n|\r|:")
+_FULL_STOP = r"(?:(?<!\.)|(?<=\.\.\.))(?<!e\.g)(?<!i\.e)\.(?=\s|\\n|\Z)"
+_END = re.compile(rf"{_FULL_STOP}|\\n|\n|\r|:")
 # Anything else might be markup, or end the docstring.
 _PLAIN_TEXT = re.compile(r"(?:[\w ,.()/;?!=<>+\[\]-]|'(?!'')|`[\w.]+`)+")
 
@@ -27,7 +28,7 @@ def message_of(exception: Node, terms: CallerTerms) -> str:
         text = text[: end.start()].strip()
         if end[0] == ":" and not text.endswith("..."):
             text += " ..."
-    text = text.rstrip("!")
+    text = text.rstrip("!,;")
     text = textwrap.shorten(text, _LONGEST_MESSAGE, placeholder=" ...")
     is_plain = _PLAIN_TEXT.fullmatch(text)
     # reStructuredText reads a word that ends in an underscore as a link.

@@ -337,7 +337,7 @@ def _choice_path(site: RaiseSite, path: Path, terms: CallerTerms) -> Path:
 
 
 def _if_branches(statement: Node, terms: CallerTerms) -> list[_Branch]:
-    branches = []
+    branches: list[_Branch] = []
     for clause in [statement, *statement.children_by_field_name("alternative")]:
         test = clause.child_by_field_name("condition")
         if test is None:
