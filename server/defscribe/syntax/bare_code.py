@@ -1,31 +1,35 @@
 """Code as the line model reads it: no comments, docstrings or blank lines, a tab for an indent.
 
-This looks at characters alone. A parse of a long file would take more than a keystroke may.
+This looks at characters alone. Parsing a long file is too slow for every keystroke.
 """
 
+import math
 import re
 from collections import Counter
 from functools import lru_cache
 
 
-def _string(quote: str) -> str:
+def _string_pattern(quote: str) -> str:
     """Return the patterns of a long and a short string; either may be cut off."""
     long = rf"{quote * 3}(?:[^\\{quote}]+|\\.?|{quote}(?!{quote * 2}))*(?:{quote * 3}|\Z)"
     return rf"{long}|{quote}(?:[^\\{quote}\n]+|\\.?)*{quote}?"
 
 
-_STRING_OR_COMMENT = re.compile("|".join([_string('"'), _string("'"), r"#[^\n]*"]), re.DOTALL)
+_STRING_OR_COMMENT = re.compile(
+    "|".join([_string_pattern('"'), _string_pattern("'"), r"#[^\n]*"]), re.DOTALL
+)
 _DOCSTRING = re.compile(r"""\n[ \t]*[rRuU]?(?:"{6}|'{6})(?=[ \t]*\n)""")
 _LINE_BREAK = re.compile(r"\n(?:[ \t\f]*\n)*([ \t]*)")
 _BLOCK = re.compile(r"^(?:def|class|if|for|with|try)\b.*:[ \t]*\n+([ \t]+)\S", re.MULTILINE)
-_DEEPEST = 6
+_MAX_INDENT_LEVEL = 6
 
 
 def bare_code(text: str, indent_width: int | None = None) -> bytes:
     """Return some whole lines of code in UTF-8, each after a line feed."""
     text = with_line_feeds(text)
     width = indent_width or indent_width_of(text)
-    code = _DOCSTRING.sub("", _STRING_OR_COMMENT.sub(_bare, f"\n{text}\n"))
+    code = _DOCSTRING.sub("", _STRING_OR_COMMENT.sub(_without_prose, f"\n{text}\n"))
+    # The split gives each line's indentation and its code by turns.
     _, *pieces = _LINE_BREAK.split(code)
     lines = zip(pieces[::2], pieces[1::2], strict=True)
     bare = (f"{line_start(indent, width)}{line.rstrip()}" for indent, line in lines if line)
@@ -34,7 +38,8 @@ def bare_code(text: str, indent_width: int | None = None) -> bytes:
 
 def line_start(indent: str, width: int) -> str:
     """Return what stands for a line break and the indentation after it."""
-    return "\n" + "\t" * min(-(-len(indent.expandtabs(4)) // width), _DEEPEST)
+    level = math.ceil(len(indent.expandtabs(4)) / width)
+    return "\n" + "\t" * min(level, _MAX_INDENT_LEVEL)
 
 
 def indent_width_of(text: str) -> int:
@@ -69,10 +74,18 @@ def left_open(above: str) -> str:
 
 def open_at_end(text: str) -> str:
     """Return the comment or string that a text with line feeds ends in; "" for code."""
-    *_, last = None, *_STRING_OR_COMMENT.finditer(text + "_")
-    return last[0][:-1] if last and last.end() > len(text) else ""
+    # Only a comment or string that is still open takes in one more character.
+    for found in _STRING_OR_COMMENT.finditer(text + "_"):
+        if found.end() > len(text):
+            return found[0][:-1]
+    return ""
 
 
-def _bare(found: re.Match[str]) -> str:
-    start = found[0][:3]
-    return "" if start[0] == "#" else start * 2 if start in ('"""', "'''") else found[0]
+def _without_prose(found: re.Match[str]) -> str:
+    """Drop a comment, empty a triple-quoted string, and keep any other string."""
+    token = found[0]
+    if token.startswith("#"):
+        return ""
+    if token.startswith(('"""', "'''")):
+        return token[:3] * 2
+    return token

@@ -4,7 +4,7 @@ import ast
 import warnings
 from functools import lru_cache
 
-_REFUSALS = (SyntaxError, ValueError, RecursionError, MemoryError)
+_COMPILE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def parse_python(text: str) -> ast.Module | None:
@@ -12,7 +12,7 @@ def parse_python(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text.removeprefix("\ufeff"))
-    except _REFUSALS:
+    except _COMPILE_ERRORS:
         return None
 
 
@@ -22,6 +22,6 @@ def compiles(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(text.removeprefix("\ufeff"), "<source>", "exec", dont_inherit=True)
-    except _REFUSALS:
+    except _COMPILE_ERRORS:
         return False
     return True

@@ -73,12 +73,12 @@ class Definition:
     @property
     def start(self) -> int:
         """The offset of the first decorator, or else of the header."""
-        return (self.decorators or [self.header])[0].start
+        return self.decorators[0].start if self.decorators else self.header.start
 
     @property
     def end(self) -> int:
         """The end of the last line of code."""
-        return (self.body or [self.header])[-1].end
+        return self.body[-1].end if self.body else self.header.end
 
     @property
     def code(self) -> str:
@@ -93,7 +93,7 @@ class Definition:
     @property
     def qualified_name(self) -> str:
         """The name after those of the enclosing definitions, such as `Class.method`."""
-        return ".".join(scope.name for scope in [*self.lineage()][::-1])
+        return ".".join(scope.name for scope in reversed(list(self.lineage())))
 
     @property
     def owner(self) -> "Definition | None":
@@ -125,7 +125,10 @@ class Definition:
         start, depth = self.name_start + len(self.name), 0
         for offset in range(start, self.header.end):
             character = self.source.text[offset]
-            depth += (character == "[") - (character == "]")
+            if character == "[":
+                depth += 1
+            elif character == "]":
+                depth -= 1
             if not depth and character != " ":
                 return self.source.text[start : offset + 1] if character == "]" else ""
         return ""
@@ -137,13 +140,15 @@ class Definition:
         return code.replace(self.type_parameters, " " * len(self.type_parameters), 1)
 
     @cached_property
-    def _head(self) -> Fragment:
+    def _header_fragment(self) -> Fragment:
         return Fragment(self._header_code, self.header.start)
 
     @cached_property
     def node(self) -> Node | None:
         """The tree of the header's logical line, or None while the header is unfinished."""
-        nodes = [node for node in self._head.root.named_children if node.type != "comment"]
+        nodes = [
+            node for node in self._header_fragment.root.named_children if node.type != "comment"
+        ]
         if not nodes or nodes[0].type not in ("function_definition", "class_definition"):
             return None
         for child in nodes[0].children:
@@ -157,7 +162,7 @@ class Definition:
     def colon(self) -> int:
         """The offset after the header's colon, or the header's end while it is unfinished."""
         colons = [child for child in self.node.children if child.type == ":"] if self.node else []
-        return self._head.span(colons[0])[1] if colons else self.header.end
+        return self._header_fragment.span(colons[0])[1] if colons else self.header.end
 
     @cached_property
     def inline_body(self) -> Statement | None:
@@ -176,7 +181,10 @@ class Definition:
     def docstring(self) -> DocstringLiteral | None:
         """The docstring, even if it is blank or has no closing quotes yet."""
         text = self.source.text
-        if not self.statements or not STRING_START.match(text, (first := self.statements[0])[0]):
+        if not self.statements:
+            return None
+        first = self.statements[0]
+        if not STRING_START.match(text, first.start):
             return None
         if not first.closed:
             return DocstringLiteral(first.start, first.end, text[first.start : first.end], False)
@@ -223,7 +231,7 @@ class Definition:
             lines = [self._header_code]
             for statement in self.body:
                 code = text[statement.start : statement.end]
-                lines.append(statement.indent + _mended(code, statement.closed))
+                lines.append(statement.indent + _parsable_line(code, statement.closed))
             root = Fragment("\n".join(lines)).root
         nodes = parts(root)
         return (nodes[0].child_by_field_name("body") if nodes else None) or root
@@ -250,8 +258,8 @@ def _is_plain_string(node: Node) -> bool:
     return all(s.type == "string" and STRING_START.match(text_of(s)) for s in strings)
 
 
-def _mended(code: str, closed: bool) -> str:
-    """Return a logical line as it is if it can stand, or else a harmless one in its place."""
+def _parsable_line(code: str, closed: bool) -> str:
+    """Return a logical line if it parses, or else a placeholder of the same kind."""
     keyword = re.match(r"(?:async\s+)?(\w*|@)", code)
     word = keyword[1] if keyword else ""
     if closed and (re.search(r":\s*(#.*)?\Z", code) or code.startswith("@")):

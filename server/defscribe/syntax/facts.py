@@ -65,15 +65,18 @@ def facts_of(function: Definition) -> Facts:
     if function.is_class or function.node is None or function.tree is None:
         return Facts()
     nodes = [node for node in walk(function.tree, skip=NESTED_SCOPES) if node.is_named]
-    returned = [unwrap(v) for n in nodes if n.type == "return_statement" for v in parts(n)]
+    return_statements = [node for node in nodes if node.type == "return_statement"]
+    returned = [unwrap(value) for node in return_statements for value in parts(node)]
     has_value = any(value.type != "none" for value in returned)
     annotation = annotation_of(function.node.child_by_field_name("return_type"))
 
     returns = yields = None
     if any(node.type == "yield" for node in nodes):
-        item, _, final = [*_type_arguments(annotation), "", "", ""][:3]
-        yields = Result(item)
-        returns = Result(final) if has_value else None
+        # The arguments of `Generator` are the types that are yielded, sent and returned.
+        arguments = _type_arguments(annotation)
+        yields = Result(arguments[0] if arguments else "")
+        if has_value:
+            returns = Result(arguments[2] if len(arguments) > 2 else "")
     elif not _NO_RESULT.fullmatch(annotation) and (has_value or annotation):
         types = {_LITERAL_TYPES.get(value.type, "") for value in returned}
         returns = Result(annotation, types.pop() if len(types) == 1 else "")
@@ -82,7 +85,8 @@ def facts_of(function: Definition) -> Facts:
 
 def own_parameters(function: Definition) -> list[Parameter]:
     """Return the parameters that a caller passes."""
-    return parameters_of(function)[bool(receiver_of(function)) :]
+    parameters = parameters_of(function)
+    return parameters[1:] if receiver_of(function) else parameters
 
 
 def parameters_of(function: Definition) -> list[Parameter]:
@@ -91,8 +95,10 @@ def parameters_of(function: Definition) -> list[Parameter]:
     for node in parts(function.node and function.node.child_by_field_name("parameters")):
         if node.type.endswith("_separator"):
             continue
-        name = node.child_by_field_name("name")
-        name = name or (parts(node)[0] if node.type == "typed_parameter" else node)
+        if node.type == "typed_parameter":
+            name = parts(node)[0]
+        else:
+            name = node.child_by_field_name("name") or node
         annotation = annotation_of(node.child_by_field_name("type"))
         default = one_line(node.child_by_field_name("value"))
         parameters.append(Parameter("".join(text_of(name).split()), annotation, default))
@@ -113,17 +119,21 @@ def annotation_of(node: Node | None) -> str:
     """Return an annotation on one line, without the quotes of a forward reference."""
     inside = [unwrap(part) for part in parts(node)]
     if len(inside) == 1 and inside[0].type == "string":
-        return " ".join("".join(map(text_of, parts(inside[0])[1:-1])).split())
+        between_quotes = "".join(text_of(part) for part in parts(inside[0])[1:-1])
+        return " ".join(between_quotes.split())
     return one_line(inside[0] if len(inside) == 1 else node)
 
 
 def _type_arguments(annotation: str) -> list[str]:
-    """Split `Generator[a, b, c]` and its kin into their arguments."""
+    """Split `Generator[a, b, c]` and similar annotations into their arguments."""
     if not (opening := _ITERATOR.match(annotation)):
         return []
     arguments, depth = [""], 0
     for character in annotation[opening.end() :]:
-        depth += (character in "[(") - (character in "])")
+        if character in "[(":
+            depth += 1
+        elif character in "])":
+            depth -= 1
         if depth < 0:
             break
         if character == "," and not depth:

@@ -7,7 +7,9 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
 _PYTHON = Language(tree_sitter_python.language())
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_LONE_CARRIAGE_RETURN = re.compile(rb"\r(?!\n)")
+# A comma before ")" stays, since it may make a tuple.
+_SPACE_IN_BRACKETS = re.compile(r"(?<=[(\[{]) |,? (?=[\]}])| (?=\))")
 
 NESTED_SCOPES = frozenset({"function_definition", "class_definition", "lambda"})
 
@@ -18,7 +20,7 @@ class Fragment:
     def __init__(self, code: str, start: int = 0) -> None:
         self._start = start
         self._code = code
-        self._data = _LONE_RETURN.sub(b"\n", code.encode(errors="replace"))
+        self._data = _LONE_CARRIAGE_RETURN.sub(b"\n", code.encode(errors="replace"))
         self.root = Parser(_PYTHON).parse(self._data + b"\n").root_node
 
     def span(self, node: Node) -> tuple[int, int]:
@@ -47,10 +49,12 @@ def one_line(node: Node | None) -> str:
     for token in walk(node, skip={"string"}):
         if token.is_extra or (token.child_count and token.type != "string"):
             continue
-        pieces += [" " * (token.start_byte > done), text_of(token)]
+        if token.start_byte > done:
+            pieces.append(" ")
+        pieces.append(text_of(token))
         done = token.end_byte
     code = "".join(pieces).strip()
-    return re.sub(r"(?<=[(\[{]) |,? (?=[\]}])| (?=\))", "", code)
+    return _SPACE_IN_BRACKETS.sub("", code)
 
 
 def parts(node: Node | None) -> list[Node]:

@@ -15,6 +15,8 @@ from defscribe.syntax.text import LINE_END, Source
 
 MAX_CHARACTERS = 5_000_000
 MAX_NESTING = 100  # Python's own limit.
+# Decorators of a definition whose name, and docstring, belong to another one.
+SECONDARY = frozenset({"overload", "setter", "deleter"})
 
 _HEADER = re.compile(r"(?:(?:async[\s\\]+)?def|(class))[\s\\]+([^\s\\(\[:#]+)[\s\\]*[(\[:]")
 
@@ -40,7 +42,7 @@ class Module(Source):
     def definitions(self) -> list[Definition]:
         """Every function and class, in order; an outer one comes before those in it."""
         found: list[Definition] = []
-        around: list[Definition] = []
+        enclosing: list[Definition] = []
         decorators: list[Statement] = []
         depths = [-1]
         for statement in self.statements:
@@ -50,17 +52,25 @@ class Module(Source):
             if len(depths) > MAX_NESTING:
                 raise DefscribeError(f"blocks are nested more than {MAX_NESTING} deep")
             depths.append(depth)
-            while around and depth <= around[-1].header.depth:
-                around.pop()
-            for definition in around:
+            while enclosing and depth <= enclosing[-1].header.depth:
+                enclosing.pop()
+            for definition in enclosing:
                 definition.body.append(statement)
             if header := _HEADER.match(self.text, statement.start, statement.end):
-                parent = around[-1] if around else None
-                name, start, is_class = header[2], header.start(2), bool(header[1])
-                found.append(Definition(self, name, start, is_class, statement, decorators, parent))
-                around.append(found[-1])
+                parent = enclosing[-1] if enclosing else None
+                definition = Definition(
+                    source=self,
+                    name=header[2],
+                    name_start=header.start(2),
+                    is_class=bool(header[1]),
+                    header=statement,
+                    decorators=decorators,
+                    parent=parent,
+                )
+                found.append(definition)
+                enclosing.append(definition)
                 if parent:
-                    parent.children.append(found[-1])
+                    parent.children.append(definition)
             if self.text[statement.start] == "@":
                 decorators.append(statement)
             else:
@@ -70,7 +80,7 @@ class Module(Source):
     @property
     def has_docstring(self) -> bool:
         """Whether the first statement is a string."""
-        return any(STRING_START.match(self.text, line.start) for line in self.statements[:1])
+        return bool(self.statements and STRING_START.match(self.text, self.statements[0].start))
 
     @property
     def functions(self) -> list[Definition]:
@@ -111,9 +121,10 @@ class Module(Source):
         index = bisect_right(self.definitions, line_end, key=lambda each: each.start) - 1
         if index < 0:
             return None
-        return next(
-            (each for each in self.definitions[index].lineage() if offset <= each.end), None
-        )
+        for definition in self.definitions[index].lineage():
+            if offset <= definition.end:
+                return definition
+        return None
 
     def function_at(self, offset: int) -> Definition | None:
         """Return the function that a cursor is in, or on the line just after."""
@@ -122,12 +133,12 @@ class Module(Source):
         if (not found or found.is_class) and not self.statement_at(self.line_end(offset)):
             above = self.definition_at(self.line_start(max(start - 1, 0)))
             found = above or found
-        return (
-            next((each for each in found.lineage() if not each.is_class), None) if found else None
-        )
+        if found is None:
+            return None
+        return next((each for each in found.lineage() if not each.is_class), None)
 
     def definition_for(self, offset: int) -> Definition | None:
-        """Return what a cursor means: the function that it is in, or a class at its head."""
+        """Return a cursor's function, or the class on whose header or docstring it is."""
         found = self.definition_at(offset)
         if found and found.is_class and offset <= (found.docstring or found.header).end:
             return found
@@ -165,7 +176,8 @@ class Module(Source):
 
 def top_of_code(module: Module) -> int:
     """Return where the first statement starts, with the comment that is attached to it."""
-    at, top = module.statements[0].start, int(module.text.startswith("\ufeff"))
+    at = module.statements[0].start
+    top = 1 if module.text.startswith("\ufeff") else 0
     while at > top:
         start = max(module.line_start(at - 1), top)
         line = module.text[start:at].strip()
@@ -181,7 +193,3 @@ def _by_name(definitions: Iterable[Definition]) -> dict[str, list[Definition]]:
     for definition in definitions:
         by_name[definition.qualified_name].append(definition)
     return by_name
-
-
-# Decorators of a definition whose name, and docstring, belong to another one.
-SECONDARY = frozenset({"overload", "setter", "deleter"})

@@ -45,6 +45,7 @@ def reference_at(module: Module, offset: int) -> Reference | None:
     if not (statement := module.statement_at(offset)):
         return None
     fragment = Fragment(module.text[statement.start : statement.end], statement.start)
+    # A cursor just after a name is still on it.
     nodes = (fragment.node_at(at) for at in (offset, max(offset - 1, statement.start)))
     if not (name := next((node for node in nodes if node and node.type == "identifier"), None)):
         return None
@@ -60,15 +61,16 @@ def member_of(
     """Return what a chain of names, such as `Class.method`, stands for in a scope."""
     found = _look_up(module, names[0], scope)
     if isinstance(found, Definition):
-        return _within(module, found, names[1:])
+        return _member_in(module, found, names[1:])
     if found is None:
         return []
     if found.startswith("import "):
         return [".".join([found.removeprefix("import "), *names[1:]])]
-    instance = _INSTANCE.match(found) if names[1:] and hops else None
-    return (
-        member_of(module, instance[1].split(".") + names[1:], scope, hops - 1) if instance else []
-    )
+    # A member of a variable is looked up in the variable's class, through at most `hops` of them.
+    instance = _INSTANCE.match(found)
+    if instance is None or len(names) == 1 or hops == 0:
+        return []
+    return member_of(module, instance[1].split(".") + names[1:], scope, hops - 1)
 
 
 def inherits_docstring(module: Module, function: Definition) -> bool:
@@ -79,21 +81,24 @@ def inherits_docstring(module: Module, function: Definition) -> bool:
     if not function.owner or function.is_class or function.name == "__init__":
         return False
     ancestors = bases_of(module, function.owner)[0][1:]
-    kin = (module.namesakes(f"{each.qualified_name}.{function.name}") for each in ancestors)
-    return any(each.is_documented for some in kin for each in some[:_MOST_NAMESAKES])
+    for ancestor in ancestors:
+        overridden = module.namesakes(f"{ancestor.qualified_name}.{function.name}")
+        if any(each.is_documented for each in overridden[:_MOST_NAMESAKES]):
+            return True
+    return False
 
 
 def inherited(module: Module, owner: Definition, names: list[str], skip: int = 0) -> Meaning:
     """Return a member of a class or of its ancestors, leaving out the first `skip` of them."""
-    classes, foreign = bases_of(module, owner)
+    classes, other_bases = bases_of(module, owner)
     for each in classes[skip:]:
         if member := module.named(f"{each.qualified_name}.{names[0]}"):
-            return _within(module, member, names[1:])
-    meanings = (member_of(module, base.split(".") + names, hops=0) for base in foreign)
+            return _member_in(module, member, names[1:])
+    meanings = (member_of(module, base.split(".") + names, hops=0) for base in other_bases)
     return [target for meaning in meanings if isinstance(meaning, list) for target in meaning]
 
 
-def _within(module: Module, definition: Definition, names: list[str]) -> Meaning:
+def _member_in(module: Module, definition: Definition, names: list[str]) -> Meaning:
     if not names:
         return definition
     return inherited(module, definition, names) if definition.is_class else []

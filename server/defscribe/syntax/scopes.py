@@ -43,9 +43,8 @@ def top_level(module: Module) -> Iterator[Statement]:
     ends = {each.header.start: each.end for each in module.definitions if not each.parent}
     skip_until, skip_depth = -1, None
     for statement in module.statements:
-        if statement.start < skip_until or (
-            skip_depth is not None and statement.depth > skip_depth
-        ):
+        is_for_type_checking = skip_depth is not None and statement.depth > skip_depth
+        if statement.start < skip_until or is_for_type_checking:
             continue
         skip_depth = statement.depth if _TYPE_CHECKING.match(module.text, statement.start) else None
         if statement.start in ends:
@@ -86,7 +85,8 @@ def bindings_in(root: Node) -> Bindings:
             is_plain = node.type == "assignment"
             value = text_of(node.child_by_field_name("right")) if is_plain else ""
             for name in _target_names(node.child_by_field_name(field)):
-                bindings[name] = value if bindings.get(name, value) == value else ""
+                has_other_value = name in bindings and bindings[name] != value
+                bindings[name] = "" if has_other_value else value
     return bindings
 
 
@@ -132,16 +132,17 @@ def attributes_of(owner: Definition) -> list[str]:
 
 def bases_of(module: Module, owner: Definition) -> tuple[list[Definition], list[str]]:
     """Return a class and its ancestors in this file, and the names of its other bases."""
-    found, foreign = [owner], []
+    found, other_bases = [owner], []
     for each in found:
         for base in parts(each.node and each.node.child_by_field_name("superclasses")):
             name = text_of(base).partition("[")[0]
             ancestor = module.named(name)
             if ancestor and ancestor.is_class and ancestor is not each:
-                found += [ancestor] * (ancestor not in found and len(found) < _MOST_ANCESTORS)
+                if ancestor not in found and len(found) < _MOST_ANCESTORS:
+                    found.append(ancestor)
             elif name not in ("object", "ABC", "abc.ABC", "Generic"):
-                foreign.append(name)
-    return found, foreign
+                other_bases.append(name)
+    return found, other_bases
 
 
 def star_imports(module: Module, name: str) -> list[str]:
@@ -156,7 +157,9 @@ def _joined(package: str, name: str) -> str:
 
 def _target_names(target: Node | None) -> list[str]:
     members = ("attribute", "subscript")
-    nodes = [target, *walk(target, skip=members)] if target and target.type not in members else []
+    if target is None or target.type in members:
+        return []
+    nodes = [target, *walk(target, skip=members)]
     return [text_of(node) for node in nodes if node.type == "identifier"]
 
 

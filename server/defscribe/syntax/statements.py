@@ -13,12 +13,13 @@ from defscribe.syntax.compiling import parse_python
 
 
 def _any_of(*choices: str) -> str:
-    """Return a pattern that repeats some choices and never gives any back."""
+    """Return a pattern that repeats some choices possessively, without backtracking."""
     # Python 3.11.2, which Debian 12 has, gets the shorter `(?:...)*+` wrong.
     return f"(?>(?:{'|'.join(choices)})*)"
 
 
 def _single_quoted(quote: str) -> str:
+    """Return the pattern of a closed string that is not triple-quoted."""
     plain = _any_of(rf"[^{quote}\\\r\n]++", r"\\\r\n", r"\\.")
     # From Python 3.12, a replacement field may hold line breaks and its string's own quote.
     inner = (r"""[^{}'"]++""", r"'[^'\r\n]*+'", r'"[^"\r\n]*+"')
@@ -42,7 +43,7 @@ _TRIPLE_REST = {
     )
     for mark in "\"'"
 }
-_TO_CODE = re.compile(
+_UP_TO_CODE = re.compile(
     r"\ufeff?" + _any_of(r"[ \t\f]*+(?:#[^\r\n]*+)?(?:\r\n|\r|\n|\Z)") + r"([ \t\f]*)"
 )
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -100,12 +101,14 @@ class _Scanner:
             start, indent = self._next_code(end)
 
     def _next_code(self, offset: int) -> tuple[int, str]:
-        match = _TO_CODE.match(self._text, offset)
+        match = _UP_TO_CODE.match(self._text, offset)
         assert match
         return match.end(), match[1]
 
     def _find_end(self, start: int, indent: str) -> tuple[int, bool]:
+        """Return where a logical line ends, and whether its brackets and strings are closed."""
         text, offset, brackets = self._text, start, 0
+        # Where the line ends if its brackets turn out never to close: before the first dedent.
         likely_end = None
         while token := _TOKEN.match(text, offset):
             kind, offset = token.lastgroup, token.end()
@@ -117,7 +120,7 @@ class _Scanner:
                 return offset, False
             elif kind == "triple":
                 rest = _TRIPLE_REST[token[kind]].match(text, offset)
-                if not rest or self._ran_away(offset, rest.end() - 3):
+                if not rest or self._opens_later_string(offset, rest.end() - 3):
                     line = _REST_OF_LINE.match(text, offset)
                     return (line.end() if line else offset), False
                 offset = rest.end()
@@ -136,7 +139,7 @@ class _Scanner:
                     return likely_end or end, False
         raise AssertionError("the token pattern matches at every offset")
 
-    def _ran_away(self, start: int, end: int) -> bool:
+    def _opens_later_string(self, start: int, end: int) -> bool:
         """Tell whether the quotes that seem to close a string really open a later one."""
         content = self._text[start:end]
         if "\n" not in content and "\r" not in content:

@@ -10,6 +10,7 @@ from functools import cached_property
 # Python and LSP agree on these three. str.splitlines() also breaks at form feed and U+2028.
 LINE_END = re.compile(r"\r\n|\r|\n")
 
+# For each position encoding of LSP, its codec and the bytes in one of its code units.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
