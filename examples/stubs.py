@@ -23,4 +23,4 @@ class Stack:
 
     def push(self, item):
         """Put an item on top of the stack."""
-        pass
+        raise NotImplementedError("TODO")

@@ -3,6 +3,7 @@ import pytest
 from defscribe.errors import UnusableOutputError
 from defscribe.features.body.candidates import Candidate, UnfitError, check_candidate
 from defscribe.features.body.imports import import_edits
+from defscribe.features.body.selection import is_work_to_do
 from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.models.decoding import Completion
 from defscribe.syntax.module import Module
@@ -136,6 +137,61 @@ def test_where_an_import_goes(before, after):
 )
 def test_what_gets_no_body(text):
     assert why_no_body(last_function(text)[1])
+
+
+def test_a_pyi_file_gets_no_body():
+    assert ".pyi" in why_no_body(last_function("def f(): ...")[1], "api.pyi")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(a): ...",
+        "\ufeffasync def f(a):\n    raise NotImplementedError",
+        "def f(a):\n    'Remove a key. Do nothing if it is missing.'",
+        "def f(a):\n    'Return the words, with each hook deliberately repeated.'",
+        "# A no-op.\n\ndef f(a): ...",
+        "def f(a):\n    pass  # TODO: does nothing yet",
+        "class C:\n    def m(self):  # TODO\n        pass",
+        "class C:\n    def m(self):\n        pass\n        # fixme later",
+        "class C:\n    def m(self):\n        'Add them. TODO write it.'",
+        "class C:\n    def m(self):\n        raise NotImplementedError('todo')",
+        "@app.get('/')\ndef f():\n    ...  # FIXME",
+    ],
+)
+def test_what_is_work_to_do(text, newline):
+    assert is_work_to_do(*last_function(text.replace("\n", newline)))
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@click.group()\ndef cli(): pass",
+        "class C:\n    def m(self):\n        raise NotImplementedError('Subclasses must.')",
+        "class C:\n    def todo(self, kind=TODO):\n        'Show the TODO list, one todo a line.'",
+        "class C:\n    def m(self): pass\n    # TODO: add more methods",
+        "def outer():\n    def callback(): pass",
+        "try:\n    from x import f\nexcept ImportError:\n    def f(): pass",
+        "if TYPE_CHECKING:\n    def f(a: int) -> int: ...",
+        "def f(): pass\nif WINDOWS:\n    from x import f",
+        "def _noop(*args): pass",
+        "def f():\n    'Do nothing.'",
+        "def f():\n    'No-op when there is no terminal.'",
+        "def f():\n    'Called at the start. Does nothing by default.'",
+        "def f():\n    'Hook that runs before each request.'",
+        "def f():\n    'Override this to change the greeting.'",
+        "def f():\n    pass  # Intentionally left blank",
+        "def f():\n    pass\n    # Kept for\n    # old callers.",
+        "\ufeff# Empty on purpose.\ndef f(): pass",
+        "def f():\n    raise NotImplementedError('Not supported on Windows')",
+    ],
+)
+def test_what_is_empty_on_purpose(text, newline):
+    module, function = last_function(text.replace("\n", newline))
+    assert function.is_stub
+    assert not is_work_to_do(module, function)
 
 
 def test_samples_follow_a_dropped_body_and_the_best_is_taken(scripted):

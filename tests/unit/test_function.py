@@ -34,6 +34,24 @@ def test_in_a_class_it_is_a_method(scripted):
 
 
 @pytest.mark.parametrize(
+    ("comment", "function", "method"),
+    [
+        ("Deposit some money", "deposit(account, amount: int)", "deposit(self, amount: int)"),
+        ("Tell if it is empty", "is_empty(balance)", "is_empty(self)"),
+        ("Set the new balance", "set_balance(balance)", "set_balance(self, balance)"),
+    ],
+)
+@pytest.mark.parametrize("member", ["balance = 0", "def __init__(self): self.balance = 0"])
+def test_a_method_is_made_from_a_function_when_the_model_starts_with_init(
+    scripted, member, comment, function, method
+):
+    body = "\n        return self.balance\n"
+    model = scripted(" __init__(self):\n", f" {function}:\n", body, body)
+    text = written(f"class BankAccount:\n    {member}\n\n    # $0{comment}\n", model)
+    assert f"    # {comment}\n    def {method}:\n" in text
+
+
+@pytest.mark.parametrize(
     "marked",
     [
         "# about$0 the next line\nx = 1",

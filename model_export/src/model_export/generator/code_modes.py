@@ -8,7 +8,8 @@ from defscribe.docstrings.render import render
 from defscribe.errors import DefscribeError
 from defscribe.features.body.candidates import check_candidate
 from defscribe.features.body.context import body_neighbour
-from defscribe.models.prompts.body import body_request, header_request
+from defscribe.models.prompts.body import body_request
+from defscribe.models.prompts.header import header_request
 from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.settings import STYLES
 from defscribe.syntax.definitions import Definition

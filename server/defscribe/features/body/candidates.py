@@ -25,7 +25,7 @@ class UnfitError(UnusableOutputError):
 
 
 class UnknownNameError(UnfitError):
-    """A candidate uses something that does not exist, which no further line of it would mend."""
+    """A candidate uses something that does not exist, so there is no point in decoding more."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ def check_candidate(
         raise UnfitError("did not compile")
     if not code.replace("\n", "").isprintable() or not module.can_hold(code):
         raise UnfitError("had characters that the file cannot hold")
-    alone = Module(text).definitions[0]
-    if alone.docstring or _is_idle(alone):
+    written = Module(text).definitions[0]
+    if written.docstring or _is_unfinished(written):
         raise UnfitError("was a stub itself")
 
     bindings = {**(cell_bindings or {}), **module_bindings(module)}
@@ -77,31 +77,46 @@ def check_candidate(
     doubts = 0
     for finding in findings.messages:
         if isinstance(finding, messages.UndefinedName | messages.UndefinedLocal):
-            name = finding.message_args[0]
-            uses = {path for path in paths if path.partition(".")[0] == name}
-            found = None if _is_assigned(name, tree) else imports_for(name, uses)
-            if not found:
-                raise UnknownNameError(f"used the undefined name `{name}`")
-            imports |= found
+            imports |= _imports_defining(finding.message_args[0], tree, paths)
         else:
             doubts += 1
-    _check_imports(tree, paths, {k: v for k, v in bindings.items() if k not in names})
+    unshadowed = {name: value for name, value in bindings.items() if name not in names}
+    _check_imports(tree, paths, unshadowed)
     _check_members(module, function, tree)
-
-    expected, got = facts_of(function), facts_of(alone)
-    used = {path.partition(".")[0] for path in paths}
-    doubts += any(each.name.lstrip("*") not in used for each in expected.parameters)
-    promises = expected.returns or re.search(r"\b[Rr]eturns?\b", function.code)
-    doubts += 2 * bool(promises and not (got.returns or got.yields))
+    doubts += _signature_doubts(function, written, paths)
     return Candidate(code, tuple(sorted(imports)), doubts)
 
 
-def _is_idle(alone: Definition) -> bool:
-    last = alone.source.text[alone.body[-1].start :]
-    lone_return = len(alone.body) == 1 and re.match(r"return(?: None)?\s*(?:#.*)?\Z", last)
-    leaves_gap = re.search(r"(?i)#.*\b(?:todo|your (?:code|implementation)|goes here)", alone.code)
-    gives_up = alone.body[-1].depth == 4 and re.match(r"pass\b|\.\.\.|raise NotImplemented", last)
-    return bool(alone.is_stub or lone_return or leaves_gap or gives_up)
+def _is_unfinished(written: Definition) -> bool:
+    """Tell whether a body does nothing, or leaves its work for later."""
+    last = written.body[-1]
+    last_code = written.source.text[last.start :]
+    only_returns = len(written.body) == 1 and re.match(r"return(?: None)?\s*(?:#.*)?\Z", last_code)
+    has_todo = re.search(r"(?i)#.*\b(?:todo|your (?:code|implementation)|goes here)", written.code)
+    gives_up = last.depth == 4 and re.match(r"pass\b|\.\.\.|raise NotImplemented", last_code)
+    return bool(written.is_stub or only_returns or has_todo or gives_up)
+
+
+def _imports_defining(name: str, tree: ast.Module, paths: set[str]) -> set[str]:
+    """Return the imports from the standard library that give an undefined name its meaning."""
+    uses = {path for path in paths if path.partition(".")[0] == name}
+    imports = None if _is_assigned(name, tree) else imports_for(name, uses)
+    if not imports:
+        raise UnknownNameError(f"used the undefined name `{name}`")
+    return imports
+
+
+def _signature_doubts(function: Definition, written: Definition, paths: set[str]) -> int:
+    """Count one doubt for unused parameters, and two for a promised result that is missing."""
+    expected, got = facts_of(function), facts_of(written)
+    used = {path.partition(".")[0] for path in paths}
+    doubts = 0
+    if any(parameter.name.lstrip("*") not in used for parameter in expected.parameters):
+        doubts += 1
+    promises_result = expected.returns or re.search(r"\b[Rr]eturns?\b", function.code)
+    if promises_result and not (got.returns or got.yields):
+        doubts += 2
+    return doubts
 
 
 def _is_assigned(name: str, tree: ast.Module) -> bool:
@@ -135,8 +150,7 @@ def _check_imports(tree: ast.Module, paths: set[str], bindings: Mapping[str, str
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         for alias in node.names:
-            is_from = isinstance(node, ast.ImportFrom)
-            path = f"{getattr(node, 'module', '')}.{alias.name}" if is_from else alias.name
+            path = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
             if path.partition(".")[0] not in packages and not module_providing(path):
                 raise UnknownNameError(f"imported `{path}`, which this file does not use")
             if "." not in alias.name or alias.asname:
@@ -163,8 +177,11 @@ def _check_members(module: Module, function: Definition, tree: ast.Module) -> No
         for node in ast.walk(tree)
         if isinstance(node, ast.Attribute) and ast.unparse(node.value) == receiver
     ]
-    changed = {id(node.target) for node in ast.walk(tree) if isinstance(node, ast.AugAssign)}
-    known |= {n.attr for n in members if isinstance(n.ctx, ast.Store) and id(n) not in changed}
+    # `self.count += 1` stores an attribute, but only one that exists already.
+    augmented = [node.target for node in ast.walk(tree) if isinstance(node, ast.AugAssign)]
+    for node in members:
+        if isinstance(node.ctx, ast.Store) and node not in augmented:
+            known.add(node.attr)
     for node in members:
         if node.attr not in known and not node.attr.endswith("__"):
             raise UnknownNameError(f"used `{receiver}.{node.attr}`, which the class does not have")

@@ -11,7 +11,8 @@ from defscribe.syntax.text import Edit
 
 def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
     """Return the edits that add imports to the block at the top, each in its sorted place."""
-    new, newline = sorted(set(imports), key=_order), module.newline
+    new = sorted(set(imports), key=_order)
+    newline = module.newline
     if not new:
         return []
     statements = module.statements
@@ -31,14 +32,16 @@ def import_edits(module: Module, imports: Iterable[str]) -> list[Edit]:
         edits = []
         for line in new:
             earlier = [each for each in standard if _order(code(each)) < _order(line)]
-            at = earlier[-1].end if earlier else standard[0].start
-            edits.append(Edit(at, at, newline + line if earlier else line + newline))
+            if earlier:
+                edits.append(Edit(earlier[-1].end, earlier[-1].end, newline + line))
+            else:
+                edits.append(Edit(standard[0].start, standard[0].start, line + newline))
         return edits
     if above := docstring + future:
         return [Edit(above[-1].end, above[-1].end, newline * 2 + newline.join(new))]
     at = top_of_code(module)
-    gap = 1 if block or not module.definition_at(statements[0].start) else 2
-    return [Edit(at, at, newline.join(new) + newline * (1 + gap))]
+    blank_lines = 1 if block or not module.definition_at(statements[0].start) else 2
+    return [Edit(at, at, newline.join(new) + newline * (1 + blank_lines))]
 
 
 def _order(statement: str) -> tuple[bool, str]:

@@ -7,8 +7,8 @@ from types import ModuleType
 
 # Importing these opens a browser, prints, or needs a screen.
 _NEVER_IMPORTED = {"antigravity", "this", "idlelib", "tkinter", "turtle", "turtledemo"}
-# Only names that nobody would mean as a variable of their own.
-_FROM = {
+# Names that are imported when undefined. None of them is a likely name for a variable.
+_NAMES_BY_MODULE = {
     "collections": "Counter OrderedDict defaultdict deque namedtuple",
     "copy": "deepcopy",
     "datetime": "timedelta",
@@ -23,7 +23,7 @@ _FROM = {
     "typing": "Any Callable Dict Iterable List Optional Set Tuple Union",
     "urllib.parse": "urlencode urljoin urlparse",
 }
-_HOMES = {name: module for module, names in _FROM.items() for name in names.split()}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 
 def is_standard(module: str) -> bool:
@@ -63,8 +63,8 @@ def imports_for(name: str, uses: set[str]) -> set[str] | None:
         uses: Each dotted path in the code that starts with it. A module is imported only if all
             of them are its members, so that a stray `numbers` is not taken for the module.
     """
-    if name in _HOMES:
-        return {f"from {_HOMES[name]} import {name}"}
+    if name in _MODULE_OF:
+        return {f"from {_MODULE_OF[name]} import {name}"}
     modules = {module_providing(path) if path != name else None for path in uses}
     if uses and None not in modules:
         return {f"import {module}" for module in modules}

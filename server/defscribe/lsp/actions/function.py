@@ -32,12 +32,11 @@ async def _run(ls: Session, params: types.ExecuteCommandParams) -> None:
 
     def place(now: Document) -> list[Edit]:
         last_line = document.text[document.module.line_start(request.end) : request.end]
-        places = (at.start() for at in re.finditer(re.escape(last_line), now.text))
-        requests = [
-            each
-            for at in places
-            if (each := request_at(now.module, at)) and each.text == request.text
-        ]
+        requests = []
+        for match in re.finditer(re.escape(last_line), now.text):
+            found = request_at(now.module, match.start())
+            if found and found.text == request.text:
+                requests.append(found)
         if not requests:
             raise DefscribeError("the comment changed meanwhile, so nothing was written")
         nearest = min(requests, key=lambda each: abs(each.end - request.end))

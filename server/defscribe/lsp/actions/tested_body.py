@@ -9,7 +9,7 @@ from defscribe.lsp.actions.body import run_body
 
 async def _offers(context: ActionContext) -> list[Offer]:
     function = context.definition
-    if not function or why_no_body(function):
+    if not function or why_no_body(function, context.document.uri):
         return []
     if not function.docstring or ">>>" not in function.docstring.value:
         return []

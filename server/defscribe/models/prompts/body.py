@@ -17,7 +17,8 @@ _BODY_TOKENS = 320
 _SAMPLE_TOKENS = 200
 _DOCSTRING_TOKENS = 330
 _CONTEXT_TOKENS = 100
-# These bound the server's memory. Reading a token takes more memory than holding one.
+_MAX_HELPERS = 200
+# These bound the server's memory. A prompt token takes more of it than a generated token does.
 _PROMPT_TOKENS = 440
 _ROW_TOKENS = 700
 
@@ -32,38 +33,26 @@ def body_request(
 ) -> Request:
     """Return the request for one greedy body, or for a number of sampled ones.
 
-    A row is given up as soon as `is_hopeless` says so of its whole lines.
+    Decoding of a row stops early once `is_hopeless` is true of its complete lines.
     """
 
     def is_done(_: int, text: str) -> bool:
         if body_in(function, text) is not None or is_looping(text):
             return True
         ends_line = text.rstrip(" ").endswith("\n")
-        return ends_line and is_hopeless(body_in(function, text + "\nend") or "")
+        return ends_line and is_hopeless(finished_body(function, text) or "")
 
-    for whole in _prompts(module, function, tokenizer, neighbour):
-        if len(whole) <= _PROMPT_TOKENS:
+    for tokens in _prompts(module, function, tokenizer, neighbour):
+        if len(tokens) <= _PROMPT_TOKENS:
             break
-    *prompt, last = whole
+    *prompt, last = tokens
     return Request(
         prompt,
         [[last]] * max(samples, 1),
         is_done,
-        min(_SAMPLE_TOKENS if samples else _BODY_TOKENS, _ROW_TOKENS - len(whole)),
+        min(_SAMPLE_TOKENS if samples else _BODY_TOKENS, _ROW_TOKENS - len(tokens)),
         temperature=0.7 if samples else 0,
         scored=True,
-    )
-
-
-def header_request(
-    purpose: str, owner: Definition | None, tokenizer: ChatTokenizer, temperature: float
-) -> Request:
-    """Return the request for the rest of a `def` line, for a function with some purpose."""
-    kind = "method" if owner else "function"
-    request = f"Write a Python {kind}: {tokenizer.clip(purpose, _DOCSTRING_TOKENS)}"
-    *prompt, last = tokenizer.chat(request, f"```python\n{in_class(owner, ['def'])}")
-    return Request(
-        prompt, [[last]] * (4 if temperature else 1), lambda _, text: "\n" in text, 60, temperature
     )
 
 
@@ -77,6 +66,12 @@ def body_in(function: Definition, text: str) -> str | None:
     return None
 
 
+def finished_body(function: Definition, text: str) -> str | None:
+    """Return the body in a completion that has ended, or None if it ends inside a string."""
+    # Any line at the margin marks the end of the body.
+    return body_in(function, text + "\nend")
+
+
 def is_looping(text: str) -> bool:
     """Tell whether the last whole line of a completion is one that keeps coming back."""
     *lines, _ = (line.strip() for line in text.split("\n"))
@@ -87,7 +82,8 @@ def _prompts(
     module: Module, function: Definition, tokenizer: ChatTokenizer, neighbour: Neighbour | None
 ) -> Iterator[list[str]]:
     """Yield ever shorter prompts: with all the context, then with less, then the stub alone."""
-    owner, stub, state = function.owner, _stub(function, tokenizer), ""
+    owner, stub = function.owner, _stub(function, tokenizer)
+    state = ""
     if owner:
         init = module.named(f"{owner.qualified_name}.__init__")
         if init and init is not function:
@@ -107,19 +103,23 @@ def _prompts(
         request = f"Implement the Python function `{function.name[:80]}`.{helpers}{example}"
         return tokenizer.chat(request, f"```python\n{code}")
 
-    context = [example, _whole_lines(_imports(module), tokenizer), helpers, state]
-    for dropped in range(len(context) + 1):
-        yield prompt(*[""] * dropped, *context[dropped:])
+    imports = _whole_lines(_imports(module), tokenizer)
+    yield prompt(example, imports, helpers, state)
+    yield prompt("", imports, helpers, state)
+    yield prompt("", "", helpers, state)
+    yield prompt("", "", "", state)
+    yield prompt("", "", "", "")
 
 
 def _stub(function: Definition, tokenizer: ChatTokenizer) -> str:
     decorators = sorted(function.decorator_names & {"staticmethod", "classmethod", "property"})
     header = tokenizer.clip(function.excerpt(function.header.start, function.colon), 200)
-    # What a stub's comments say is as much its specification as its docstring is.
+    # A stub's comments specify it too, so they are added to its docstring.
     after = function.docstring.end if function.docstring else function.colon
     comments = re.findall(r"#\s*(?:TODO\W*)?(\w.*)", function.excerpt(after, function.end))
-    told = [function.docstring.value.expandtabs(4)] if function.docstring else []
-    about = "\n".join(filter(None, [*told, *comments])) or function.name.replace("_", " ").strip()
+    own_text = function.docstring.value.expandtabs(4) if function.docstring else ""
+    about = "\n".join(filter(None, [own_text, *comments]))
+    about = about or function.name.replace("_", " ").strip()
     about = tokenizer.clip(about, _DOCSTRING_TOKENS).replace('"""', "'''")
     docstring = re.sub(r"(?m)^(?=.)", "    ", f'"""\n{about}\n"""')
     return "\n".join([*(f"@{name}" for name in decorators), header, docstring])
@@ -149,15 +149,21 @@ def _helpers(module: Module, function: Definition) -> list[str]:
     ]
     others.sort(key=lambda each: abs(each.start - function.start))
     lines = [f"self.{name}" for name in attributes_of(owner)] if owner else []
-    for each in others:
-        call = f"({', '.join(parameter.name for parameter in facts_of(each).parameters)})"
-        is_value = each.is_class or "property" in each.decorator_names
-        lines.append("self." * bool(each.parent) + each.name + call * (not is_value))
-        if len(lines) > 200:
+    for other in others:
+        lines.append(_usage(other))
+        if len(lines) > _MAX_HELPERS:
             break
     lines += [name for name in module_bindings(module) if name.isupper()]
     words = set(re.findall(r"\w+", function.code))
     return sorted(lines, key=lambda line: line.partition("(")[0].split(".")[-1] not in words)
+
+
+def _usage(definition: Definition) -> str:
+    """Return how a body would refer to a definition, such as `self.area(scale)`."""
+    name = f"self.{definition.name}" if definition.parent else definition.name
+    if definition.is_class or "property" in definition.decorator_names:
+        return name
+    return f"{name}({', '.join(parameter.name for parameter in facts_of(definition).parameters)})"
 
 
 def _whole_lines(lines: list[str], tokenizer: ChatTokenizer) -> str:
