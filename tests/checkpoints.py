@@ -49,6 +49,31 @@ def tiny_checkpoint(folder, layout, tokenizer_folder, shard_size="1GB", **option
     return transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
 
 
+def plant_outliers(model, place, factor=1000):
+    """Make one channel huge at some place in a model, without changing what it computes."""
+    if place == "output":
+        model.model.norm.weight.data[0] *= factor
+        model.lm_head.weight.data[:, 0] /= factor
+        return
+    for layer in model.model.layers:
+        attention, mlp = layer.self_attn, layer.mlp
+        columns = [0]
+        if place == "attention":
+            maker = layer.input_layernorm
+            readers = [attention.q_proj, attention.k_proj, attention.v_proj]
+        elif place == "values":
+            maker, readers = attention.v_proj, [attention.o_proj]
+            columns = [head * attention.head_dim for head in range(attention.num_key_value_groups)]
+        elif place == "mlp":
+            maker, readers = layer.post_attention_layernorm, [mlp.gate_proj, mlp.up_proj]
+        else:
+            maker, readers = mlp.up_proj, [mlp.down_proj]
+        for parameter in maker.parameters():
+            parameter.data[0] *= factor
+        for reader in readers:
+            reader.weight.data[:, columns] /= factor
+
+
 class Hub(ThreadingHTTPServer):
     """Serves one folder as every repository but those of the owner "nobody"."""
 

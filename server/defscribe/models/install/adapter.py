@@ -54,21 +54,22 @@ def write_adapter(tensors: Mapping[str, NDArray[np.float32]], folder: Path, int8
     stored: dict[str, NDArray[Any]] = {}
     for name, values in tensors.items():
         if int8:
-            stored[name], stored[name + _SCALE] = quantise_rows(values.astype(np.float32, "C"))
+            stored[name], multipliers = quantise_rows(values.astype(np.float32, "C"))
+            stored[name + _SCALE] = 1 / multipliers
         else:
             stored[name] = values.astype(np.float16, "C")
     (folder / ADAPTER_WEIGHTS).write_bytes(save(stored))
 
 
 def quantise_rows(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Return a matrix as int8, and what one step is worth in each row.
+    """Return a matrix as int8, and what each row was multiplied by.
 
-    The matrix is overwritten, since a copy of the largest would take most of a gigabyte.
+    The matrix is overwritten, which spares the build a copy of each.
     """
     peaks = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
-    steps = np.where(peaks > 1e-30, peaks / 127, np.float32(1))
-    matrix /= steps[:, None]
-    return np.rint(matrix, out=matrix).astype(np.int8), steps
+    multipliers = 127 / np.where(peaks > 1e-30, peaks, np.float32(127))
+    matrix *= multipliers[:, None]
+    return np.rint(matrix, out=matrix).astype(np.int8), multipliers
 
 
 class Adapter:

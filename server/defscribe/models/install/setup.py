@@ -7,7 +7,8 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from defscribe.errors import DefscribeError
-from defscribe.models.install.build import convert, rotary_base
+from defscribe.models.install.build import convert
+from defscribe.models.install.checkpoint import rotary_base
 from defscribe.models.install.download import Download
 from defscribe.models.install.registry import Model
 from defscribe.models.install.store import Build

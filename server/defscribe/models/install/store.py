@@ -14,7 +14,7 @@ from defscribe.cache import WEIGHTS, cache_folder
 from defscribe.models.install.registry import ADAPTER_CONFIG, ADAPTER_WEIGHTS, Model
 
 # Raise this whenever `convert` would write something else; older builds are then made again.
-BUILD_VERSION = 1
+BUILD_VERSION = 2
 _MANIFEST = "manifest.json"
 
 
