@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from model_export.bench.editor import start_editor
+from editor import start_editor
 
 
 @pytest.fixture

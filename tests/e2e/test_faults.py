@@ -43,7 +43,8 @@ def test_killed_while_writing(tmp_path, how):
     )
     assert subprocess.run([sys.executable, "-c", program, *CONVERT], cwd=tmp_path).returncode
     assert (tmp_path / "m.py").read_text() == GOOGLE
-    assert len(list(tmp_path.iterdir())) == 1 + (how == signal.SIGKILL)
+    leftovers = [path for path in tmp_path.iterdir() if path.name != "m.py"]
+    assert len(leftovers) == (1 if how == signal.SIGKILL else 0)
     assert defscribe(*CONVERT, cwd=tmp_path).returncode == 0
     assert ["Parameters" in path.read_text() for path in tmp_path.iterdir()] == [True]
 
@@ -76,7 +77,10 @@ async def test_no_process_is_left_behind(start, tmp_path, how):
     editor = await start()
     await until(lambda: editor.progress("Indexing"))
     [worker] = psutil.Process(editor.process.pid).children()
-    editor.process.stdin.close() if how == "the editor dies" else editor.process.kill()
+    if how == "the editor dies":
+        editor.process.stdin.close()
+    else:
+        editor.process.kill()
     await asyncio.wait_for(editor.process.wait(), 30)
 
     def is_gone():

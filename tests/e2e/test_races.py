@@ -6,7 +6,7 @@ import time
 import pytest
 
 from defscribe.lsp.index import Index
-from model_export.bench.editor import ResponseError
+from editor import ResponseError
 from support import AREA, TOP, messages, until
 
 
@@ -29,7 +29,7 @@ async def test_closing_or_renaming_stops_the_edit(editor, uri, name):
     assert not editor.sent("workspace/applyEdit")
 
 
-@pytest.mark.parametrize("text", [AREA, AREA * 2], ids=["alone", "with a twin"])
+@pytest.mark.parametrize("text", [AREA, AREA * 2], ids=["alone", "with a namesake"])
 async def test_a_doubled_command_edits_once(editor, uri, text):
     editor.open(uri, text)
     both = [editor.request("workspace/executeCommand", command(uri)) for _ in range(2)]

@@ -5,7 +5,7 @@ import re
 import psutil
 import pytest
 
-from model_export.bench.editor import ResponseError
+from editor import ResponseError
 from support import AREA, TOP, messages, until
 
 CIRCLE = (

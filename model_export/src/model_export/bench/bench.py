@@ -22,8 +22,13 @@ from model_export.bench.functions import Sample, stub_of
 from model_export.bench.peers.asking import docstring_question
 from model_export.bench.peers.process import Peer
 from model_export.bench.side_by_side import compare_bodies, compare_docstrings, compare_project
-from model_export.bench.timing import peak_megabytes, processor_seconds, settled, time_command
-from model_export.bench.workspace import copied, strip_some
+from model_export.bench.timing import (
+    peak_megabytes,
+    processor_seconds,
+    time_command,
+    wait_until_idle,
+)
+from model_export.bench.workspace import remove_some_docstrings, temporary_workspace
 
 _BODIES = 10
 _LONGEST_BODY = 6
@@ -42,8 +47,8 @@ async def bench(
 ) -> None:
     """Print the figures of some parts. Run it on a machine that has nothing else to do."""
     install(SHORT_NAMES[DEFAULT_MODEL], lambda stage, share: None)
-    with copied(packages, device) as root, ExitStack() as stack:
-        samples = strip_some(root, project, seed)
+    with temporary_workspace(packages, device) as root, ExitStack() as stack:
+        samples = remove_some_docstrings(root, project, seed)
         with_parameters = [each for each in samples if facts_of(each.function).parameters]
         last = with_parameters.pop()
         question = docstring_question(last.function)
@@ -75,7 +80,8 @@ async def bench(
 
 
 def _time_commands(root: Path, sample: Sample, large: Path) -> None:
-    (stub := root / "stub.py").write_text(stub_of(sample).text, "utf-8")
+    stub = root / "stub.py"
+    stub.write_text(stub_of(sample).text, "utf-8")
     middle = decode_source(large.read_bytes()).count("\n") // 2
     time_command(root, "--help")
     time_command(root, "doc", f"{sample.path}::{sample.function.qualified_name}", label="doc, one")
@@ -89,7 +95,8 @@ def _time_commands(root: Path, sample: Sample, large: Path) -> None:
 
 async def _time_start(editor: Editor, sample: Sample, start: float) -> None:
     print(f"\nstart to initialize answered: {time.perf_counter() - start:.2f} s")
-    editor.open(uri := sample.path.as_uri(), sample.module.text)
+    uri = sample.path.as_uri()
+    editor.open(uri, sample.module.text)
     position = editor.position(uri, sample.function.header.start)
     await editor.act(uri, position, "refactor.rewrite.docstring")
     print(f"start to first docstring: {time.perf_counter() - start:.2f} s", flush=True)
@@ -101,7 +108,7 @@ async def _print_costs(editor: Editor, peers: list[Peer]) -> None:
     peaks = {"the server": peak_megabytes(editor.process.pid)}
     peaks |= {peer.name: peer.peak_megabytes() for peer in peers}
     print("\npeak memory:", ", ".join(f"{name} {peak} MB" for name, peak in peaks.items()))
-    await settled(editor, 1)
+    await wait_until_idle(editor, 1)
     before = processor_seconds(editor)
     await asyncio.sleep(_IDLE_SECONDS)
     used = processor_seconds(editor) - before

@@ -9,19 +9,19 @@ from typing import Any
 
 from model_export.bench.editor import Editor
 from model_export.bench.functions import Sample
-from model_export.bench.timing import settled
+from model_export.bench.timing import wait_until_idle
 
 _ROUNDS = 3
 _REST_SECONDS = 1.2
-_WISH = "# Return the {} longest words of a text\n"
+_COMMENT = "# Return the {} longest words of a text\n"
 _STUB = 'def times_{0}(x):\n    """Return x times {0}.\n\n    >>> times_{0}(1)\n    {0}\n    """\n'
 
 
 class _Probe:
     """A document with something new at its end. Each method leads up to a request, and makes it."""
 
-    def __init__(self, editor: Editor, uri: str, host: str, sample: Sample, number: int) -> None:
-        self._editor, self._uri, self._host, self._number = editor, uri, host, number
+    def __init__(self, editor: Editor, uri: str, above: str, sample: Sample, number: int) -> None:
+        self._editor, self._uri, self._above, self._number = editor, uri, above, number
         function = sample.function
         self._header = function.excerpt(function.header.start, function.header.end)
         self._body = function.excerpt(function.header.end, function.end) + "\n"
@@ -58,7 +58,7 @@ class _Probe:
         return await self._act("body.tested")
 
     async def function_from_a_comment(self) -> float:
-        self._type(_WISH.format(self._number + 2))
+        self._type(_COMMENT.format(self._number + 2))
         return await self._act("function")
 
     async def rest_of_a_line(self) -> float:
@@ -69,18 +69,18 @@ class _Probe:
         return await _timed(self._editor.request("defscribe/search", {"query": self._query}))
 
     def _type(self, code: str) -> None:
-        self._editor.replace(self._uri, len(self._host), len(self._editor.texts[self._uri]), code)
+        self._editor.replace(self._uri, len(self._above), len(self._editor.texts[self._uri]), code)
 
     def _place(self) -> dict[str, Any]:
-        return self._editor.at(self._uri, len(self._host) + self._header.index("def ") + 4)
+        return self._editor.at(self._uri, len(self._above) + self._header.index("def ") + 4)
 
     async def _rest(self) -> None:
         self._editor.configure(prefetch=True)
         await self.list_actions()
         await asyncio.sleep(_REST_SECONDS)
-        await settled(self._editor)
+        await wait_until_idle(self._editor)
         self._editor.configure(prefetch=False)
-        await settled(self._editor, _REST_SECONDS / 2)
+        await wait_until_idle(self._editor, _REST_SECONDS / 2)
 
     async def _act(self, what: str) -> float:
         position = self._place()["position"]
@@ -88,7 +88,7 @@ class _Probe:
 
     async def _complete(self, before: str, after: str) -> float:
         self._type(before + after)
-        return await _timed(self._editor.ghost_text(self._uri, len(self._host + before)))
+        return await _timed(self._editor.ghost_text(self._uri, len(self._above + before)))
 
 
 _FEATURES: list[Callable[[_Probe], Awaitable[float]]] = [
@@ -98,18 +98,18 @@ _FEATURES: list[Callable[[_Probe], Awaitable[float]]] = [
 
 async def time_features(editor: Editor, large: Path, samples: Iterator[Sample]) -> None:
     """Print each feature's median time. Every request follows a change, and is for new code."""
-    hosts = {"untitled:small": "", large.as_uri(): large.read_text("utf-8") + "\n\n"}
+    texts_above = {"untitled:small": "", large.as_uri(): large.read_text("utf-8") + "\n\n"}
     times: dict[str, list[float]] = {}
-    for uri, host in hosts.items():
-        editor.open(uri, host)
+    for uri, above in texts_above.items():
+        editor.open(uri, above)
         for feature in _FEATURES:
-            some = []
+            seconds = []
             for number in range(_ROUNDS):
-                await settled(editor)
-                some.append(await feature(_Probe(editor, uri, host, next(samples), number)))
-            times.setdefault(feature.__name__, []).append(1000 * statistics.median(some))
+                await wait_until_idle(editor)
+                seconds.append(await feature(_Probe(editor, uri, above, next(samples), number)))
+            times.setdefault(feature.__name__, []).append(1000 * statistics.median(seconds))
         editor.close(uri)
-    lines = host.count("\n")
+    lines = above.count("\n")
     print(f"\n{'through the server':26} alone ms   in {lines:,} lines ms")
     for name, (alone, within) in times.items():
         print(f"{name.replace('_', ' '):26} {alone:8.0f} {within:19.0f}", flush=True)

@@ -28,12 +28,14 @@ def without_docstrings(module: Module, definitions: Iterable[Definition]) -> Mod
     """Return a module in which some definitions have lost their docstrings."""
     edits = []
     for each in definitions:
-        if (literal := each.docstring) and each.body:
-            is_all = len(each.body) == 1
-            start = (
-                literal.start if is_all else module.line_end(module.line_start(literal.start) - 1)
-            )
-            edits.append(Edit(start, each.body[0].end, "pass" * is_all))
+        if not each.docstring or not each.body:
+            continue
+        end = each.body[0].end
+        if len(each.body) == 1:
+            edits.append(Edit(each.docstring.start, end, "pass"))
+        else:
+            end_of_line_above = module.line_end(module.line_start(each.docstring.start) - 1)
+            edits.append(Edit(end_of_line_above, end, ""))
     return Module(module.edited(edits))
 
 
@@ -41,8 +43,8 @@ def stub_of(sample: Sample) -> Module:
     """Return a function's file up to that function, which has its docstring and no body."""
     function = sample.function
     indent = sample.module.body_indent(function)
-    told = textwrap.indent(sample.docstring.replace("\\", "").replace('"""', ""), indent)
-    stub = f'\n{indent}"""\n{told}\n{indent}"""\n{indent}pass\n'
+    docstring = textwrap.indent(sample.docstring.replace("\\", "").replace('"""', ""), indent)
+    stub = f'\n{indent}"""\n{docstring}\n{indent}"""\n{indent}pass\n'
     return Module(sample.module.text[: function.header.end] + stub)
 
 

@@ -28,7 +28,8 @@ async def bench_search(corpus: Path, sizes: list[int]) -> None:
             tempfile.TemporaryDirectory() as name,
             mock.patch.dict(os.environ, DEFSCRIBE_CACHE=name),
         ):
-            (root := Path(name).resolve() / "workspace").mkdir()
+            root = Path(name).resolve() / "workspace"
+            root.mkdir()
             records = list(itertools.islice(read_corpus(corpus, "train"), size))
             for first in range(0, len(records), _FUNCTIONS_PER_FILE):
                 code = map(Record.source, records[first : first + _FUNCTIONS_PER_FILE])
@@ -40,7 +41,7 @@ async def bench_search(corpus: Path, sizes: list[int]) -> None:
 async def _measure(root: Path, queries: list[str]) -> None:
     start = time.perf_counter()
     async with start_editor(root) as editor:
-        while not any("Improving" in str(each) for each in editor.sent("$/progress")):
+        while "Improving" not in editor.indexing.get("message", ""):
             await asyncio.sleep(0.05)
         await _search(editor, queries[0])
         print(f"cold start to a search of everything: {time.perf_counter() - start:.1f} s")

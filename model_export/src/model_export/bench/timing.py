@@ -40,8 +40,8 @@ def processor_seconds(editor: Editor) -> float:
     return float(sum(psutil.Process(editor.process.pid).cpu_times()[:2]))
 
 
-async def settled(editor: Editor, seconds: float = 0.15) -> None:
-    """Wait until a server has done next to nothing for a while."""
+async def wait_until_idle(editor: Editor, seconds: float = 0.15) -> None:
+    """Wait until a server has been idle for some seconds."""
     before = -1.0
     while (now := processor_seconds(editor)) - before > 0.015:
         before = now
@@ -61,8 +61,9 @@ def run_command(folder: Path, *arguments: str) -> Cost:
                 peak = max(peak, peak_megabytes(run.pid))
             time.sleep(0.005 if time.perf_counter() - start < 5 else 0.1)
         cost = Cost(time.perf_counter() - start, peak)
-        messages.seek(0)
-        print(messages.read() * (run.returncode not in (0, 1)), end="", file=sys.stderr)
+        if run.returncode not in (0, 1):
+            messages.seek(0)
+            print(messages.read(), end="", file=sys.stderr)
     return cost
 
 

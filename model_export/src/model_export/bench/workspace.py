@@ -15,19 +15,21 @@ from model_export.bench.functions import Sample, sample_functions, without_docst
 
 
 @contextmanager
-def copied(packages: list[Path], device: str = "cpu") -> Iterator[Path]:
+def temporary_workspace(packages: list[Path], device: str = "cpu") -> Iterator[Path]:
     """Yield a folder with a copy of each package. Commands share the built models, and no more."""
-    (models := cache_folder() / "models").mkdir(parents=True, exist_ok=True)
+    models = cache_folder() / "models"
+    models.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "models").symlink_to(models)
-        (root := Path(scratch, "workspace").resolve()).mkdir()
+        root = Path(scratch, "workspace").resolve()
+        root.mkdir()
         for package in packages:
             shutil.copytree(package, root / package.name)
         with mock.patch.dict(os.environ, DEFSCRIBE_CACHE=scratch, DEFSCRIBE_DEVICE=device):
             yield root
 
 
-def strip_some(root: Path, count: int, seed: int) -> list[Sample]:
+def remove_some_docstrings(root: Path, count: int, seed: int) -> list[Sample]:
     """Take the docstrings of some functions out of their files, and return those functions."""
     packages = sorted(root.iterdir())
     drawn = [

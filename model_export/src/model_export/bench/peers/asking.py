@@ -37,8 +37,9 @@ def body_question(function: Definition) -> Question:
     assert function.docstring
     stub = function.excerpt(function.header.start, function.docstring.end)[:_LONGEST_CODE]
     request = f"Implement the Python function `{function.name}`."
-    outside = rf"\n {{0,{4 * bool(function.owner)}}}[^\s)\]}}]"
-    return Question(_chat(request, in_class(function.owner, [stub])), outside, 320)
+    def_indent = 4 if function.owner else 0
+    dedented_line = rf"\n {{0,{def_indent}}}[^\s)\]}}]"
+    return Question(_chat(request, in_class(function.owner, [stub])), dedented_line, 320)
 
 
 def _chat(request: str, code: str) -> str:

@@ -20,7 +20,7 @@ _MOST_SEQUENCES = 16
 @dataclass
 class _Sequence:
     number: int
-    due: list[int]
+    unread: list[int]
     position: int
     text: bytes = b""
     count: int = 0
@@ -34,13 +34,13 @@ class LlamaPeer:
         self._llama = llama_cpp.Llama(str(weights), n_gpu_layers=layers, n_ctx=64, verbose=False)
         self._batch = llama_cpp.llama_batch_init(_CONTEXT * _MOST_SEQUENCES, 0, 1)
         self._context: Any = None
-        self._held: list[list[int]] = []
+        self._cached_prompts: list[list[int]] = []
         self._is_flash = min((False, True), key=lambda is_flash: self._trial(is_flash, trial))
         self._open(1)
 
     def answer(self, questions: Sequence[Question], at_once: int = 1) -> list[str]:
         """Return each answer. As soon as one is finished, the next question takes its place."""
-        if at_once != len(self._held):
+        if at_once != len(self._cached_prompts):
             self._open(at_once)
         waiting, texts = list(enumerate(questions))[::-1], [""] * len(questions)
         running: dict[int, _Sequence] = {}
@@ -51,7 +51,7 @@ class LlamaPeer:
             for slot, token in self._step(running).items():
                 each = running[slot]
                 each.text += self._llama.detokenize([token])
-                each.due, each.count = [token], each.count + 1
+                each.unread, each.count = [token], each.count + 1
                 question = questions[each.number]
                 texts[each.number] = text = each.text.decode(errors="replace")
                 is_over = token == self._llama.token_eos() or each.count >= question.max_tokens
@@ -75,22 +75,22 @@ class LlamaPeer:
         options.n_seq_max, options.flash_attn_type = sequences, int(self._is_flash)
         options.n_threads = options.n_threads_batch = most_threads()
         self._context = llama_cpp.llama_init_from_model(self._llama.model, options)
-        self._held = [[] for _ in range(sequences)]
+        self._cached_prompts = [[] for _ in range(sequences)]
 
     def _admit(self, slot: int, number: int, question: Question) -> _Sequence:
         tokens = self._llama.tokenize(question.prompt.encode(), add_bos=False, special=True)
         tokens = tokens[question.max_tokens - _CONTEXT :]
-        pairs = zip(self._held[slot], tokens[:-1], strict=False)
+        pairs = zip(self._cached_prompts[slot], tokens[:-1], strict=False)
         kept = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         llama_cpp.llama_memory_seq_rm(llama_cpp.llama_get_memory(self._context), slot, kept, -1)
-        self._held[slot] = tokens
+        self._cached_prompts[slot] = tokens
         return _Sequence(number, tokens[kept:], kept)
 
     def _step(self, running: dict[int, _Sequence]) -> dict[int, int]:
-        """Read what is due in every sequence, and return the likeliest next token of each."""
+        """Read the unread tokens of every sequence, and return the likeliest next token of each."""
         batch, size, ends = self._batch, 0, {}
         for slot, each in sorted(running.items()):
-            for token in each.due:
+            for token in each.unread:
                 batch.token[size], batch.pos[size], batch.logits[size] = token, each.position, False
                 batch.n_seq_id[size], batch.seq_id[size][0] = 1, slot
                 size, each.position = size + 1, each.position + 1
