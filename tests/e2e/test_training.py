@@ -16,6 +16,7 @@ from model_export.corpus.records import read_corpus, read_files
 from model_export.search.bimodal import contrastive_loss, embed, load
 from model_export.search.encoder import export_encoder, train_encoder
 from model_export.search.pretrain import pretrain
+from model_export.search.reranker import evaluate_reranker, train_reranker
 from model_export.search.unif import Unif as TorchUnif
 from model_export.search.unif import train_unif
 from model_export.training.recipe import Recipe
@@ -103,3 +104,25 @@ def test_an_exported_encoder_agrees_with_torch(tmp_path, layout):
     export_encoder(checkpoint, tmp_path / "out")
     served = np.array(Encoder(tmp_path / "out").encode([[text] for text in texts]))
     assert (served * embed(*load(checkpoint), texts).detach().numpy()).sum(1).min() > 0.995
+
+
+def test_a_reranker_trains_and_is_measured_on_the_real_search(corpus, tmp_path, capsys):
+    start = tiny_encoder(tmp_path / "start", "bert")
+    train_reranker(corpus, start, tmp_path / "reranker", Recipe(2, 8, 1e-4))
+    [stage] = json.loads((tmp_path / "reranker/training.json").read_text())
+    assert stage["stage"] == "reranker"
+
+    names = ["bake_bread", "sort_numbers", "open_socket", "draw_circle", "parse_date"]
+    functions = {f"def {name}(x):\n    return x\n": number for number, name in enumerate(names)}
+    questions = [
+        {"doc": "bake bread", "retrieval_idx": 0},
+        {"doc": "a question whose answer is not there", "retrieval_idx": 99},
+    ]
+    files = {"code_idx_map.txt": json.dumps(functions), "queries.json": json.dumps(questions)}
+    cosqa = write_files(tmp_path / "cosqa", files)
+    capsys.readouterr()
+    evaluate_reranker(tmp_path / "reranker", cosqa, cosqa / "queries.json")
+    rows = capsys.readouterr().out.splitlines()
+    assert rows[0] == "| weight 0 | 50.0 | 50.0 | 50.0 | 50.0 | 50.0 |"
+    # Whatever it makes of the first five, the answer stays among them.
+    assert rows[3].split(" | ")[3:5] == ["50.0", "50.0"]

@@ -47,7 +47,7 @@ def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -
     for project in tqdm(held_out, "evaluation projects", disable=None):
         for _, module in _modules(project):
             for function, body in _bodies(module).items():
-                forbidden.is_new(function.name, body)
+                forbidden.add(function.name, body)
     seen = copy.deepcopy(forbidden)
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -59,9 +59,11 @@ def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -
         for project in tqdm(sorted(usable, key=lambda each: each.name), "projects", disable=None):
             records = 0
             for item in _contents(project, seen, forbidden, most_per_project):
-                is_record = isinstance(item, Record)
-                print(json.dumps(vars(item)), file=functions if is_record else files)
-                records += is_record
+                if isinstance(item, Record):
+                    print(json.dumps(vars(item)), file=functions)
+                    records += 1
+                else:
+                    print(json.dumps(vars(item)), file=files)
             if records:
                 keys = ("name", "version", "licence", "split")
                 manifest.append({k: getattr(project, k) for k in keys} | {"functions": records})
@@ -76,25 +78,36 @@ def build_corpus(sources: Iterable[Path], folder: Path, most_per_project: int) -
 def _contents(
     project: Project, seen: SeenCode, forbidden: SeenCode, most: int
 ) -> Iterator[Record | SourceFile]:
-    room = {True: most, False: most // 3}
+    """Yield a project's new functions, each file before its own, until it has given enough."""
+    room = {"documented": most, "undocumented": most // 3}
     for path, module in _modules(project):
-        if not room[True]:
+        if not room["documented"]:
             return
         bodies = _bodies(module)
-        new = [each for each, body in bodies.items() if seen.is_new(each.name, body)]
-        is_own = 2 * len(new) >= len(bodies) > 0 and not any(
-            len(body) > _TRIVIAL_BODY and forbidden.has(each.name, body)
-            for each, body in bodies.items()
-            if each not in new
-        )
-        has_room = any(room[each.is_documented] for each in new)
-        if is_own and has_room and len(module.text) <= _LONGEST_FILE:
+        new = [each for each, body in bodies.items() if seen.add(each.name, body)]
+        has_room = any(room[_kind_of(each)] for each in new)
+        if has_room and len(module.text) <= _LONGEST_FILE and _is_original(bodies, new, forbidden):
             yield SourceFile(project.name, project.split, path, module.text)
         for function in new:
-            is_wanted = room[function.is_documented] and len(bodies[function]) <= _LONGEST_FUNCTION
+            is_wanted = room[_kind_of(function)] and len(bodies[function]) <= _LONGEST_FUNCTION
             if is_wanted and function.node is not None and not function.is_stub:
-                room[function.is_documented] -= 1
+                room[_kind_of(function)] -= 1
                 yield record_of(function, project.name, project.split, path)
+
+
+def _kind_of(function: Definition) -> str:
+    return "documented" if function.is_documented else "undocumented"
+
+
+def _is_original(bodies: dict[Definition, str], new: list[Definition], forbidden: SeenCode) -> bool:
+    """Tell whether at least half of a file's functions are new, and none is held out."""
+    if 2 * len(new) < len(bodies):
+        return False
+    return not any(
+        len(body) > _TRIVIAL_BODY and forbidden.has(function.name, body)
+        for function, body in bodies.items()
+        if function not in new
+    )
 
 
 def record_of(function: Definition, project: str = "", split: str = "", path: str = "") -> Record:

@@ -43,7 +43,9 @@ class Project:
     def split(self) -> str:
         """Where it belongs: "evaluation", which is never trained on, "valid" or "train"."""
         digit = hashlib.sha256(self.name.encode()).hexdigest()[0]
-        return {"0": "evaluation", "1": "evaluation", "2": "valid"}.get(digit, "train")
+        if digit in "01":
+            return "evaluation"
+        return "valid" if digit == "2" else "train"
 
     @property
     def may_train_on(self) -> bool:

@@ -40,8 +40,8 @@ class Record:
 
     def source(self, docstring: bool = True, body: bool = True) -> str:
         """Return the function as a file would have it, inside its class."""
-        told = [f"    {self.docstring!r}"] if docstring and self.docstring else []
-        code = "\n".join([self.signature, *told, self.body if body else "    pass"])
+        literal = [f"    {self.docstring!r}"] if docstring and self.docstring else []
+        code = "\n".join([self.signature, *literal, self.body if body else "    pass"])
         if self.owner:
             code = self.owner + "".join(f"\n    {line}" for line in code.split("\n"))
         return code + "\n"

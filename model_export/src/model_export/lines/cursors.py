@@ -41,11 +41,11 @@ def sample_places(
     files: Mapping[str, str], most_files: int, count: int, seed: int
 ) -> Iterator[Place]:
     """Yield cursors from a few files, file by file. A file is drawn by its size."""
-    chance = random.Random(seed)
-    drawn = chance.choices(list(files), [len(text) for text in files.values()], k=most_files)
+    rng = random.Random(seed)
+    drawn = rng.choices(list(files), [len(text) for text in files.values()], k=most_files)
     for path in dict.fromkeys(drawn):
         places = name_places(path, files[path])
-        yield from chance.sample(places, min(len(places), drawn.count(path) * count // most_files))
+        yield from rng.sample(places, min(len(places), drawn.count(path) * count // most_files))
 
 
 def project_code(files: Mapping[str, str]) -> ProjectCode:
@@ -61,4 +61,5 @@ def project_code(files: Mapping[str, str]) -> ProjectCode:
 def is_right(suggestion: str, rest: str) -> bool:
     """Tell whether a suggestion is what the author wrote next, and does not stop within a name."""
     joint = rest[len(suggestion) - 1 : len(suggestion) + 1]
-    return rest.startswith(suggestion) and not (len(joint) == 2 and f"_{joint}".isidentifier())
+    splits_name = len(joint) == 2 and f"_{joint}".isidentifier()
+    return rest.startswith(suggestion) and not splits_name

@@ -24,7 +24,7 @@ _PASSAGES, _PASSAGE_BYTES = 5, 2000
 _LEAST_SHOWN = 3
 
 
-class _Partial(LineModel):
+class _AblatedModel(LineModel):
     """The model with a part of its evidence withheld."""
 
     def __init__(self, folder: Path, lacking: str) -> None:
@@ -38,10 +38,10 @@ class _Partial(LineModel):
 def evaluate_lines(packages: list[Path], model: Path, each: int, seed: int) -> None:
     """Print the LSTM's bits per character, and how good the ghost text is with and without it."""
     sources = [source_files(package) for package in packages]
-    print(f"bits per character: {_bits_per_character(Lstm(model), sources, seed):.3f}")
+    print(f"bits per character: {bits_per_character(Lstm(model), sources, seed):.3f}")
     models = {
-        "LSTM alone": _Partial(model, "matches"),
-        "matching alone": _Partial(model, "lstm"),
+        "LSTM alone": _AblatedModel(model, "matches"),
+        "matching alone": _AblatedModel(model, "lstm"),
         "both": LineModel(model),
     }
     results: dict[str, list[tuple[Place, str]]] = {label: [] for label in models}
@@ -75,21 +75,23 @@ def source_files(package: Path) -> dict[str, str]:
 
 def print_sample(model: Path, start: str, length: int, temperature: float, seed: int) -> None:
     """Print what the LSTM writes by itself after some text."""
-    lstm, chance = Lstm(model), np.random.default_rng(seed)
+    lstm, rng = Lstm(model), np.random.default_rng(seed)
     text = bytearray(start.encode())
     state = [lstm.start, *lstm.read(lstm.start, bytes(text))][-1]
     for _ in range(length):
-        text.append(np.argmax(lstm.logits(state) + temperature * chance.gumbel(size=256)))
+        text.append(np.argmax(lstm.logits(state) + temperature * rng.gumbel(size=256)))
         [state] = lstm.read(state, bytes(text[-1:]))
     sys.stdout.buffer.write(text.decode(errors="replace").expandtabs(4).encode() + b"\n")
 
 
-def _bits_per_character(lstm: Lstm, sources: list[dict[str, str]], seed: int) -> float:
-    chance, bits, characters = random.Random(seed), 0.0, 0
+def bits_per_character(lstm: Lstm, sources: list[dict[str, str]], seed: int) -> float:
+    """Return the LSTM's cross-entropy on random passages of each package's bare code."""
+    rng, bits, characters = random.Random(seed), 0.0, 0
     for files in sources:
         code = b"".join(map(bare_code, files.values()))
         for _ in range(_PASSAGES):
-            passage = code[chance.randrange(max(1, len(code) - _PASSAGE_BYTES)) :][:_PASSAGE_BYTES]
+            start = rng.randrange(max(1, len(code) - _PASSAGE_BYTES))
+            passage = code[start : start + _PASSAGE_BYTES]
             states = lstm.read(lstm.start, passage[:-1])
             pairs = zip(states, passage[1:], strict=True)
             bits -= sum(np.log2(lstm.probabilities(state)[byte]) for state, byte in pairs)

@@ -28,6 +28,7 @@ _FILES_AROUND = 40
 _CURSORS_A_PROJECT = 24
 _BYTES_A_CURSOR = 22
 _PARTIAL_SHARE = 0.05
+_SHARE_WITH_CODE_BELOW = 0.3
 
 
 def without(part: str, evidence: Evidence) -> Evidence:
@@ -48,7 +49,10 @@ def train_mixer(corpus: Path, output: Path, recipe: Recipe, examples: int) -> No
     rows, answers = zip(*tqdm(made, total=examples, leave=False, disable=None), strict=True)
     features, targets = torch.from_numpy(np.array(rows)), torch.tensor(answers)
     network = nn.Sequential(
-        *(nn.Linear(FEATURES, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH // 2), nn.ReLU()),
+        nn.Linear(FEATURES, _WIDTH),
+        nn.ReLU(),
+        nn.Linear(_WIDTH, _WIDTH // 2),
+        nn.ReLU(),
         nn.Linear(_WIDTH // 2, 1),
     )
 
@@ -73,31 +77,34 @@ def _examples(corpus: Path, model: LineModel, seed: int) -> Iterator[tuple[Float
         projects[file.project][file.path] = file.text
     if not projects:
         raise DefscribeError(f"the corpus in {corpus} has no files to train on")
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     groups = [sorted(files.items()) for files in projects.values()]
     while True:
-        [group] = chance.choices(groups, [len(each) ** 0.4 for each in groups])
-        first = chance.randrange(max(1, len(group) - _FILES_AROUND))
+        [group] = rng.choices(groups, [len(each) ** 0.4 for each in groups])
+        first = rng.randrange(max(1, len(group) - _FILES_AROUND))
         files = dict(group[first : first + _FILES_AROUND])
-        project = project_code(files if chance.random() < 0.9 else {})
-        for place in sample_places(files, 6, _CURSORS_A_PROJECT, chance.getrandbits(32)):
-            yield from _along(place, project, model, chance)
+        project = project_code(files if rng.random() < 0.9 else {})
+        for place in sample_places(files, 6, _CURSORS_A_PROJECT, rng.getrandbits(32)):
+            yield from _examples_at(place, project, model, rng)
 
 
-def _along(
-    place: Place, project: ProjectCode, model: LineModel, chance: random.Random
+def _examples_at(
+    place: Place, project: ProjectCode, model: LineModel, rng: random.Random
 ) -> Iterator[tuple[Floats, int]]:
     """Yield an example for each byte that follows a cursor, in a file that mostly ends there."""
-    below = place.text[place.offset :].partition("\n")[2] * (chance.random() < 0.3)
+    below = ""
+    if rng.random() < _SHARE_WITH_CODE_BELOW:
+        below = place.text[place.offset :].partition("\n")[2]
     text = f"{place.text[: place.offset]}\n{below}"
-    if not (cursor := cursor_at(text, place.offset, place.path, project, model)):
+    cursor = cursor_at(text, place.offset, place.path, project, model)
+    if not cursor:
         return
     prefix = cursor.prefix
     for byte in f"{place.rest}\n".encode(errors="replace")[:_BYTES_A_CURSOR]:
         evidence = model.evidence(prefix)
         # A few examples lack one part, so that each part can be measured alone.
-        if chance.random() < 2 * _PARTIAL_SHARE:
-            evidence = without(chance.choice(["lstm", "matches"]), evidence)
+        if rng.random() < 2 * _PARTIAL_SHARE:
+            evidence = without(rng.choice(["lstm", "matches"]), evidence)
         chosen, rows = evidence.features()
         yield rows, chosen.tolist().index(byte) if byte in chosen else CHOICES
         prefix = model.extended(prefix, byte)

@@ -18,13 +18,14 @@ class Network(nn.Module):
     def __init__(self, width: int, layers: int, dropout: float = 0) -> None:
         super().__init__()
         self.embedding = nn.Embedding(256, _EMBEDDING)
-        self.lstm = nn.LSTM(_EMBEDDING, width, layers, dropout=dropout * (layers > 1))
+        self.lstm = nn.LSTM(_EMBEDDING, width, layers, dropout=dropout if layers > 1 else 0)
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, 256)
-        # With torch's own start, little of the input gets through two layers, and learning lags.
+        # With torch's initialisation little of the input passes two layers, so learning is slow.
         for name, weight in self.lstm.named_parameters():
             if name.startswith("weight_ih"):
-                nn.init.normal_(weight, std=weight.shape[1] ** -0.5 * (1 if "l0" in name else 3))
+                gain = 1 if name == "weight_ih_l0" else 3
+                nn.init.normal_(weight, std=gain * weight.shape[1] ** -0.5)
 
     def forward(self, ids: torch.Tensor, state: State | None = None) -> tuple[torch.Tensor, State]:
         """Return the logits after each byte, and the last state. Time is the first axis."""
@@ -40,5 +41,6 @@ class Network(nn.Module):
             if weight.ndim == 2:
                 arrays[f"{name}.scale"] = scale = np.abs(weight).max(axis=1, keepdims=True) / 127
                 arrays[name] = np.rint(weight / scale).astype(np.int8)
-        np.savez(content := io.BytesIO(), **arrays)
+        content = io.BytesIO()
+        np.savez(content, **arrays)
         path.write_bytes(content.getvalue())

@@ -1,5 +1,6 @@
 """Train the LSTM."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator
@@ -64,8 +65,8 @@ def train_lstm(
 
 
 def _passages(projects: list[list[str]], seed: int) -> Iterator[bytes]:
-    """Yield runs of lines without end. Small projects count nearly as large ones."""
-    chance = random.Random(seed)
+    """Yield runs of lines without end. A file of a large project is drawn less often."""
+    rng = random.Random(seed)
     files = [text for texts in projects for text in texts]
     sizes = [sum(map(len, texts)) for texts in projects]
     weights = [
@@ -74,10 +75,12 @@ def _passages(projects: list[list[str]], seed: int) -> Iterator[bytes]:
         for text in texts
     ]
     while True:
-        for text in chance.choices(files, weights, k=1000):
+        for text in rng.choices(files, weights, k=1000):
             code = bare_code(text)
-            first = chance.randrange(max(1, -(-len(code) // _MOST_FROM_A_FILE))) * _MOST_FROM_A_FILE
-            yield code[max(0, code.rfind(b"\n", 0, first + 1)) :][:_MOST_FROM_A_FILE] or b"\n"
+            parts = max(1, math.ceil(len(code) / _MOST_FROM_A_FILE))
+            first = rng.randrange(parts) * _MOST_FROM_A_FILE
+            line_start = max(0, code.rfind(b"\n", 0, first + 1))
+            yield code[line_start : line_start + _MOST_FROM_A_FILE] or b"\n"
 
 
 def _batches(passages: Iterator[bytes], rows: int, length: int) -> Iterator[torch.Tensor]:

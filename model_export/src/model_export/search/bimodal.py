@@ -13,7 +13,7 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 TRAINING_TOKENS = LONGEST_VIEW
 # On a CPU dropout takes a third of the time, and no example is seen twice.
 NO_DROPOUT: dict[str, Any] = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
-_SHARPNESS = 20
+_LOGIT_SCALE = 20
 
 
 def load(name: str | Path) -> tuple[Any, Any]:
@@ -36,6 +36,6 @@ def contrastive_loss(queries: torch.Tensor, functions: torch.Tensor) -> torch.Te
     Without the pushing, the best answer would be to give every text the same vector.
     """
     with torch.autocast(queries.device.type, enabled=False):
-        scores = _SHARPNESS * queries.float() @ functions.float().T
+        scores = _LOGIT_SCALE * queries.float() @ functions.float().T
     right = torch.arange(len(scores), device=scores.device)
     return (functional.cross_entropy(scores, right) + functional.cross_entropy(scores.T, right)) / 2

@@ -43,10 +43,12 @@ def read_queries(path: Path) -> list[tuple[str, str]]:
 def indexed_workspace(cosqa: Path, with_docstrings: bool) -> Iterator[Path]:
     """Yield a fully indexed folder with one file for each function, using a cache of its own."""
     with tempfile.TemporaryDirectory() as name:
-        (root := Path(name).resolve() / "workspace").mkdir()
+        root = Path(name).resolve() / "workspace"
+        root.mkdir()
         for code, number in json.loads((cosqa / "code_idx_map.txt").read_bytes()).items():
             module = Module(code)
-            module = module if with_docstrings else without_docstrings(module, module.definitions)
+            if not with_docstrings:
+                module = without_docstrings(module, module.definitions)
             (root / f"{number}.py").write_text(module.text, "utf-8")
         with mock.patch.dict(os.environ, DEFSCRIBE_CACHE=name):
             index_fully([root], lambda stage, share: None, lambda: None, most_threads())
@@ -55,17 +57,30 @@ def indexed_workspace(cosqa: Path, with_docstrings: bool) -> Iterator[Path]:
 
 def rank_of(answer: str, results: list[tuple[str, str]]) -> float:
     """Return the place of a file's function among (path, qualified name), or infinity."""
-    is_it = (path.endswith(os.sep + answer) and "." not in name for path, name in results)
-    return next((place for place, found in enumerate(is_it, 1) if found), np.inf)
+    for rank, (path, name) in enumerate(results, 1):
+        is_nested = "." in name
+        if path.endswith(os.sep + answer) and not is_nested:
+            return rank
+    return np.inf
 
 
-def print_row(label: str, places: list[float]) -> None:
-    """Print MRR, top-1, top-5, top-10 and NDCG, all in per cent."""
-    ranks = np.array(places)
-    measures = [1 / ranks, ranks <= 1, ranks <= 5, ranks <= 10, 1 / np.log2(1 + ranks)]
-    print(
-        f"| {label} | {' | '.join(f'{100 * each.mean():.1f}' for each in measures)} |", flush=True
-    )
+def retrieval_scores(answer_ranks: list[float]) -> dict[str, float]:
+    """Return MRR, top-1, top-5, top-10 and NDCG in per cent, given each question's one answer."""
+    ranks = np.array(answer_ranks)
+    by_question = {
+        "MRR": 1 / ranks,
+        "top 1": ranks <= 1,
+        "top 5": ranks <= 5,
+        "top 10": ranks <= 10,
+        "NDCG": 1 / np.log2(1 + ranks),
+    }
+    return {name: 100 * float(np.mean(scores)) for name, scores in by_question.items()}
+
+
+def print_row(label: str, ranks: list[float]) -> None:
+    """Print the scores as a row of a Markdown table."""
+    cells = [f"{score:.1f}" for score in retrieval_scores(ranks).values()]
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 async def evaluate_search(cosqa: Path, queries: Path) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from defscribe.index.texts import SearchText, query_words, search_text, summary_words
 from model_export.corpus.records import read_corpus
 
-RUN = 4
+GROUP_SIZE = 4
 
 _FILLERS = {"a", "an", "the", "this", "given", "specified", "provided", "that", "is", "are", "its"}
 _OPENINGS = ("", "", "", "", "how to ", "how to ", "how do i ", "function to ", "where do we ")
@@ -48,14 +48,16 @@ def read_examples(corpus: Path, split: str) -> list[Example]:
         returns = _RETURNS.search(record.docstring)
         result = summary_words(returns[1]) if returns else ""
         text = replace(search_text(function), summary=summary)
-        example = Example(record.project, text, (result,) * (len(result.split()) > 4))
-        found[summary] = (function.name.strip("_"), example)
-        if "_" in function.name.strip("_"):
-            by_name[function.name.strip("_")].append(example)
+        rewordings = (result,) if len(result.split()) > 4 else ()
+        example = Example(record.project, text, rewordings)
+        name = function.name.strip("_")
+        found[summary] = name, example
+        if "_" in name:  # Functions that share a name of one word need not do the same.
+            by_name[name].append(example)
     examples = []
     for name, example in found.values():
-        kin = by_name[name] if len(by_name[name]) < 30 else []
-        others = [each.text.summary for each in kin if each.project != example.project]
+        namesakes = by_name[name] if len(by_name[name]) < 30 else []
+        others = [each.text.summary for each in namesakes if each.project != example.project]
         examples.append(replace(example, rewordings=(*example.rewordings, *others[:4])))
     return examples
 
@@ -63,33 +65,36 @@ def read_examples(corpus: Path, split: str) -> list[Example]:
 def pair_batches(examples: list[Example], size: int, seed: int) -> Iterator[list[Pair]]:
     """Yield batches of (question, function) without end; each pair's negatives are the others.
 
-    A batch is made of runs of neighbours from one file, which are the hard negatives that a real
+    A batch is made of groups of adjacent functions, which are the hard negatives that a real
     workspace has.
     """
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     while True:
-        shift = chance.randrange(RUN)
-        runs = [examples[start : start + RUN] for start in range(shift, len(examples), RUN)]
-        chance.shuffle(runs)
-        order = [example for run in runs for example in run]
+        shift = rng.randrange(GROUP_SIZE)
+        groups = [
+            examples[start : start + GROUP_SIZE]
+            for start in range(shift, len(examples), GROUP_SIZE)
+        ]
+        rng.shuffle(groups)
+        order = [example for group in groups for example in group]
         for start in range(0, max(1, len(order) - size + 1), size):
-            yield [_pair(example, chance) for example in order[start : start + size]]
+            yield [_pair(example, rng) for example in order[start : start + size]]
 
 
-def _pair(example: Example, chance: random.Random) -> Pair:
-    text, roll = example.text, chance.random()
+def _pair(example: Example, rng: random.Random) -> Pair:
+    text, roll = example.text, rng.random()
     if example.rewordings and roll < 0.6:
-        return _as_typed(chance.choice(example.rewordings), chance), text
+        return _as_typed(rng.choice(example.rewordings), rng), text
     if roll > 0.85 and len(text.name.split()) > 1:
-        return _as_typed(text.name, chance), replace(text, name="")
-    return _as_typed(text.summary, chance), replace(text, summary="")
+        return _as_typed(text.name, rng), replace(text, name="")
+    return _as_typed(text.summary, rng), replace(text, summary="")
 
 
-def _as_typed(sentence: str, chance: random.Random) -> str:
+def _as_typed(sentence: str, rng: random.Random) -> str:
     """Make a sentence more like what people type into a search box."""
-    words = sentence.split()[: chance.randint(8, 20)]
-    if chance.random() < 0.5:
+    words = sentence.split()[: rng.randint(8, 20)]
+    if rng.random() < 0.5:
         words = [word for word in words if word not in _FILLERS] or words
     if len(words) > 3 and words[0] in ("return", "returns"):
-        words[0] = chance.choice(("get", "find", "return", ""))
-    return query_words(chance.choice(_OPENINGS) + " ".join(words))
+        words[0] = rng.choice(("get", "find", "return", ""))
+    return query_words(rng.choice(_OPENINGS) + " ".join(words))

@@ -17,7 +17,9 @@ from model_export.search.pairs import Example, read_examples
 from model_export.training.loop import train
 from model_export.training.recipe import Recipe, record_stage
 
-_MASKED, _REPLACED = 0.15, 0.1
+_MASKED_SHARE = 0.15
+_REPLACED_SHARE = 0.1
+_CASES_PER_WORD = 25
 _OPPOSITES = (
     ("max", "min"),
     ("read", "write"),
@@ -65,16 +67,16 @@ def pretrain(corpus: Path, start: str, output: Path, recipe: Recipe) -> None:
         original = inputs.input_ids
         is_word = ~torch.isin(original, original.new_tensor(tokenizer.all_special_ids))
         roll = torch.rand(original.shape, device=original.device)
-        masked = is_word & (roll < _MASKED)
-        ids = torch.where(is_word & (roll > 1 - _REPLACED), plausible, original)
+        masked = is_word & (roll < _MASKED_SHARE)
+        ids = torch.where(is_word & (roll > 1 - _REPLACED_SHARE), plausible, original)
         ids = ids.masked_fill(masked, tokenizer.mask_token_id)
         states = encoder(**{**inputs, "input_ids": ids}).last_hidden_state
-        naming = functional.cross_entropy(model.token_logits(states[masked]), original[masked])
+        masked_loss = functional.cross_entropy(model.token_logits(states[masked]), original[masked])
         shown = is_word & ~masked
-        spotting = functional.binary_cross_entropy_with_logits(
+        replaced_loss = functional.binary_cross_entropy_with_logits(
             model.heads["detector"](states[shown])[:, 0], (ids != original)[shown].float()
         )
-        return naming + 5 * spotting
+        return masked_loss + 5 * replaced_loss
 
     run = train(
         model,
@@ -103,18 +105,34 @@ def cloze_probe(model: Pretraining, tokenizer: Any, examples: list[Example]) -> 
     for pair in _OPPOSITES:
         ids = [tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in pair]
         for answer, word in enumerate(pair):
-            cases = [e for e in examples if all(word in side.split() for side in _sides(e))]
-            for example in [e for e in cases if pair[1 - answer] not in e.text.bag.split()][:25]:
-                for index, side in enumerate(right):
-                    sides = list(_sides(example))
-                    words = sides[index].split()
-                    sides[index] = " ".join(tokenizer.mask_token if w == word else w for w in words)
+            for example in _cloze_cases(examples, word, opposite=pair[1 - answer]):
+                text, code = _sides(example)
+                masked_in = {
+                    "text": (_masked(text, word, tokenizer), code),
+                    "code": (text, _masked(code, word, tokenizer)),
+                }
+                for side, sides in masked_in.items():
                     inputs = tokenizer(*sides, truncation=True, max_length=256, return_tensors="pt")
                     states = model.encoder(**inputs).last_hidden_state
                     logits = model.token_logits(states[inputs.input_ids == tokenizer.mask_token_id])
                     right[side].append(int(logits[:, ids].sum(0).argmax()) == answer)
     shares = {side: round(sum(picks) / max(len(picks), 1), 3) for side, picks in right.items()}
     return shares | {"cases": len(right["text"])}
+
+
+def _cloze_cases(examples: list[Example], word: str, opposite: str) -> list[Example]:
+    """Return examples that have a word in both text and code, and its opposite in neither."""
+    cases = [
+        example
+        for example in examples
+        if all(word in side.split() for side in _sides(example))
+        and opposite not in example.text.bag.split()
+    ]
+    return cases[:_CASES_PER_WORD]
+
+
+def _masked(text: str, word: str, tokenizer: Any) -> str:
+    return " ".join(tokenizer.mask_token if each == word else each for each in text.split())
 
 
 def _sides(example: Example) -> tuple[str, str]:
@@ -125,10 +143,10 @@ def _batches(
     examples: list[Example], tokenizer: Any, size: int, seed: int
 ) -> Iterator[tuple[Any, torch.Tensor]]:
     """Yield text with code, and for each token a plausible other one from a bigram model."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     followers: dict[int, list[int]] = defaultdict(list)
     while True:
-        texts, codes = zip(*map(_sides, chance.choices(examples, k=size)), strict=True)
+        texts, codes = zip(*map(_sides, rng.choices(examples, k=size)), strict=True)
         inputs = tokenizer(
             list(texts),
             list(codes),
@@ -141,5 +159,5 @@ def _batches(
         for row in inputs.input_ids.tolist():
             for previous, token in pairwise(row):
                 followers[previous].append(token)
-            plausible.append([row[0], *(chance.choice(followers[token]) for token in row[:-1])])
+            plausible.append([row[0], *(rng.choice(followers[token]) for token in row[:-1])])
         yield inputs, torch.tensor(plausible)
