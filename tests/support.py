@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from defscribe.features.docstring.write import docstring_edits, slots_for
+from defscribe.features.docstring.write import UPDATE, docstring_change, slots_for
 from defscribe.models.decoding import Completion
 from defscribe.settings import Settings
 from defscribe.syntax.module import Module
@@ -49,16 +49,18 @@ def last_function(text):
     return module, module.functions[-1]
 
 
-def documented(text, prose="Text.", name=None, convert=False, **settings):
-    """Return a text after a docstring, with the same prose everywhere, went into a function."""
+def revised(text, prose="Text.", name=None, revision=UPDATE, **settings):
+    """Return a text after a docstring got the same prose in every slot, and what was reported."""
     module, function = last_function(text)
     function = module.named(name) if name else function
-    docstring = tuple(
-        replace(entry, text=prose) for entry in slots_for(module, function, Settings(**settings))
-    )
-    return module.edited(
-        docstring_edits(module, function, docstring, Settings(**settings), convert)
-    )
+    slots = slots_for(module, function, Settings(**settings), revision)
+    docstring = tuple(replace(entry, text=prose) for entry in slots)
+    edits, notes = docstring_change(module, function, docstring, Settings(**settings), revision)
+    return module.edited(edits), notes
+
+
+def documented(*arguments, **options):
+    return revised(*arguments, **options)[0]
 
 
 def defscribe(*arguments, cwd=None, **environment):

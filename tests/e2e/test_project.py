@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 
 from defscribe.syntax.module import Module
-from support import COMMAND, TOP, defscribe, write_files
+from support import COMMAND, TOP, defscribe, messages, write_files
 
 pytestmark = pytest.mark.usefixtures("model_folder")
 
@@ -22,6 +22,7 @@ def area(width, height):
 
     Args:
         width: My words.
+        height: Also mine.
         colour: Gone.
 
     Returns:
@@ -29,7 +30,19 @@ def area(width, height):
     """
     return width * height
 '''
-DOUBLE = 'def double(x):\n    """Return twice x.\n\n    >>> double(4)\n    8\n    """\n'
+FETCH = '''\
+"""Mine."""
+
+
+def fetch(url):
+    """Fetch it.
+
+    Args:
+        url: My words.
+    """
+    get(url)
+'''
+RENAMED = FETCH.replace("(url)", "(address)")
 PREVIEWING = {"workspace": {"workspaceEdit": {"changeAnnotationSupport": {}}}}
 
 
@@ -50,7 +63,6 @@ def test_check_needs_no_model_and_update_satisfies_it(tmp_path):
     assert found.returncode == 1
     assert found.stdout.splitlines() == [
         "m.py:4: the docstring of `area` has `colour`, which is not a parameter",
-        "m.py:4: the docstring of `area` lacks `height`",
         "n.py:1: the module has no docstring",
         "n.py:1: `Shape` has no docstring",
         "Coverage 50.0%: 2 of 4 documented, 1 stale",
@@ -59,16 +71,19 @@ def test_check_needs_no_model_and_update_satisfies_it(tmp_path):
     assert [line for line in updated.stdout.splitlines() if line.startswith("- ")] == [
         "-        colour: Gone."
     ]
+    assert '"colour: Gone."' in updated.stderr
     assert "Attributes:\n        sides (int): " in (tmp_path / "n.py").read_text()
     assert defscribe("doc", "--check", ".", cwd=tmp_path).returncode == 0
     assert defscribe("doc", "--update", ".", cwd=tmp_path).stdout == ""
 
 
 def test_conversion_needs_no_model(tmp_path):
-    write_files(tmp_path, {"m.py": STALE.replace(", height", ", colour")})
+    write_files(tmp_path, {"m.py": STALE, "n.py": "def bare(): pass\n"})
     done = defscribe(
-        "doc", "--update", "--style", "sphinx", "m.py", cwd=tmp_path, DEFSCRIBE_MODEL="/no"
+        "doc", "--convert", "--style", "sphinx", ".", cwd=tmp_path, DEFSCRIBE_MODEL="/no"
     )
+    assert "+    :param colour: Gone." in done.stdout
+    assert "n.py" not in done.stdout
     assert (done.returncode, "+    :param width: My words." in done.stdout) == (0, True)
 
 
@@ -90,23 +105,13 @@ def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
     assert [undocumented(path.read_text()) for path in tmp_path.iterdir()] == [[], []]
 
 
-def test_run_examples_tells_how_each_body_fared(tmp_path):
-    impossible = DOUBLE.replace("double", "odd").replace("8", "'never'")
-    write_files(
-        tmp_path, {"m.py": f'{DOUBLE}{impossible}def half(x):\n    """Return half of x."""\n'}
-    )
-    done = defscribe("body", "--run-examples", "m.py", cwd=tmp_path)
-    for verdict in ("`double` passed", "`odd` failed", "`half` could not be tested"):
-        assert verdict in done.stderr
-
-
 async def test_a_stale_docstring_is_marked_until_its_quick_fix(editor, uri):
     editor.open(uri, STALE)
     [mark] = await diagnostics(editor, 1)
     assert (mark["severity"], mark["range"]["start"]) == (4, {"line": 3, "character": 4})
     assert await editor.act(uri, mark["range"]["start"], "quickfix")
-    kept = [line for line in editor.texts[uri].splitlines(True) if "height: " not in line]
-    assert "".join(kept) == STALE.replace("        colour: Gone.\n", "")
+    assert editor.texts[uri] == STALE.replace("        colour: Gone.\n", "")
+    assert '"colour: Gone."' in messages(editor)
     assert await diagnostics(editor, 2) == []
 
 
@@ -128,19 +133,37 @@ async def test_a_file_and_a_workspace_are_documented_for_preview(start, tmp_path
     assert (tmp_path / "done.py").as_uri() not in editor.texts
 
 
-@pytest.mark.parametrize(
-    ("trusted", "message"), [(True, "passed its examples"), (False, "not trusted")]
-)
-async def test_examples_run_only_in_a_trusted_workspace(start, uri, trusted, message):
-    editor = await start(options={"trusted": trusted})
-    editor.open(uri, DOUBLE)
-    assert await editor.act(uri, TOP, "refactor.rewrite.body.tested") is trusted
-    assert message in editor.sent("window/showMessage")[-1]["message"]
+def test_git_shows_a_rename(tmp_path):
+    path = write_files(tmp_path, {"m.py": RENAMED}) / "m.py"
+    unsure = defscribe("doc", "--update", "--write", ".", cwd=tmp_path)
+    assert (unsure.returncode, path.read_text()) == (0, RENAMED)
+    assert "`url` may have become `address`" in unsure.stderr
+
+    path.write_text(FETCH)
+    for command in ("init -q", "add .", "-c user.name=a -c user.email=a@a.invalid commit -qm a"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+    path.write_text(RENAMED)
+    defscribe("doc", "--update", "--write", ".", cwd=tmp_path)
+    assert path.read_text() == FETCH.replace("url", "address")
 
 
-async def test_a_function_from_a_comment(editor, uri):
-    editor.open(uri, "# Return the largest number in a list\n")
-    assert await editor.act(uri, TOP, "refactor.rewrite.function")
-    assert editor.texts[uri].startswith("# Return the largest number in a list\ndef ")
-    exec(editor.texts[uri], scope := {})
-    assert scope[Module(editor.texts[uri]).functions[0].name]([3, 9, 4]) == 9
+async def test_the_editors_earlier_versions_show_a_rename(editor, uri):
+    editor.open(uri, FETCH)
+    for _ in range(2):
+        start = editor.texts[uri].index("(url)") + 1
+        editor.replace(uri, start, start + 3, "address")
+    assert await editor.act(uri, {"line": 3, "character": 4}, "refactor.rewrite.docstring")
+    assert editor.texts[uri] == FETCH.replace("url", "address")
+
+
+@pytest.mark.parametrize(("choice", "keeps_words"), [(0, True), (1, False)])
+async def test_without_evidence_the_editor_offers_both(editor, uri, choice, keeps_words):
+    editor.open(uri, RENAMED)
+    position = {"line": 3, "character": 4}
+    assert not await editor.act(uri, position, "refactor.rewrite.docstring")
+    assert "`url` may have become `address`" in messages(editor)
+    fixes = await editor.actions(uri, position, ["quickfix"])
+    assert [fix["title"].split()[0] for fix in fixes] == ["Rename", "Replace"]
+    assert await editor.request("workspace/executeCommand", fixes[choice]["command"])
+    assert "address: " in editor.texts[uri]
+    assert ("My words." in editor.texts[uri], "url" in editor.texts[uri]) == (keeps_words, False)

@@ -11,18 +11,19 @@ from defscribe.errors import DefscribeError
 from defscribe.features.body.from_comment import function_edits, request_at, write_function
 from defscribe.features.body.imports import import_edits
 from defscribe.features.body.write import body_edits, why_no_body, write_body
+from defscribe.features.check.parameters import staleness
 from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
 from defscribe.features.docstring.fill import describe, fill
 from defscribe.features.docstring.hover import hover_text, needs_hover
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
 from defscribe.features.docstring.plan import Scope, plan_for
-from defscribe.features.docstring.update import staleness
-from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
+from defscribe.features.docstring.write import docstring_change, slots_for, why_no_docstring
 from defscribe.index.entries import entries_of
 from defscribe.settings import Settings
 from defscribe.syntax.compiling import compiles
 from defscribe.syntax.module import Module
 from defscribe.syntax.references import reference_at
+from defscribe.syntax.text import Edit
 from support import Scripted
 
 TEXT = '''\
@@ -57,51 +58,82 @@ SETTINGS = Settings()
 BODY = "\n{0}return math.pi\nend"
 
 
-def results(module, offset, tokenizer):
-    """Yield the edits of each feature that applies at an offset."""
+def read(module, offset, tokenizer):
     entries_of("path", module)
     plan_for(module, Scope(private=True), SETTINGS, lambda names: None)
     reference_at(module, offset)
+    if definition := module.definition_for(offset):
+        staleness(module, definition)
+    return []
+
+
+def module_docstring(module, offset, tokenizer):
+    if not module.definitions or module.has_docstring:
+        return None
+    summary = describe_module(module, Path("m"), Scripted(tokenizer, []))
+    return [module_docstring_edit(module, summary, SETTINGS)]
+
+
+def completion(module, offset, tokenizer):
     model = Scripted(tokenizer, [])
-    if module.definitions and not module.has_docstring:
-        yield [module_docstring_edit(module, describe_module(module, Path("m"), model), SETTINGS)]
-    if (draft := draft_at(module, offset)) and draft.is_blank:
-        whole_docstring(module, draft, SETTINGS, describe(module, draft.function, model))
-    elif draft:
-        rest_of_docstring(module, draft, SETTINGS, model)
-    if request := request_at(module, offset):
-        script = [
-            f" big({'self' * bool(request.owner)}):\n",
-            BODY.format("    " * (1 + bool(request.owner))),
-        ]
-        written = write_function(module, request, SETTINGS, Scripted(tokenizer, script))
-        yield function_edits(module, request, written, SETTINGS)
-    if not (definition := module.definition_for(offset)):
-        return
-    staleness(module, definition)
-    if not why_no_docstring(module, definition):
-        filled = fill(module, definition, slots_for(module, definition, SETTINGS), model)
-        if needs_hover(module, definition):
-            assert hover_text(module, definition, filled, SETTINGS)
-        yield docstring_edits(module, definition, filled, SETTINGS)
-    if not why_no_body(definition):
-        script = [BODY.format("    " * (1 + bool(definition.owner)))] * 3
-        body = write_body(module, definition, Scripted(tokenizer, script))
-        yield import_edits(module, body.imports) + body_edits(module, definition, body)
+    if not (draft := draft_at(module, offset)):
+        return None
+    if draft.is_blank:
+        text = whole_docstring(module, draft, SETTINGS, describe(module, draft.function, model))
+    else:
+        text = rest_of_docstring(module, draft, SETTINGS, model)
+    return [Edit(offset, offset, text)]
+
+
+def function(module, offset, tokenizer):
+    if not (request := request_at(module, offset)):
+        return None
+    script = [" big():\n", BODY.format("    ")]
+    if request.owner:
+        script = [" big(self):\n", BODY.format("        ")]
+    written = write_function(module, request, SETTINGS, Scripted(tokenizer, script))
+    return function_edits(module, request, written, SETTINGS)
+
+
+def docstring(module, offset, tokenizer):
+    definition = module.definition_for(offset)
+    if not definition or why_no_docstring(module, definition):
+        return None
+    slots = slots_for(module, definition, SETTINGS)
+    filled = fill(module, definition, slots, Scripted(tokenizer, []))
+    if needs_hover(module, definition):
+        assert hover_text(module, definition, filled, SETTINGS)
+    return docstring_change(module, definition, filled, SETTINGS).edits
+
+
+def body(module, offset, tokenizer):
+    definition = module.definition_for(offset)
+    if not definition or why_no_body(definition):
+        return None
+    script = [BODY.format("        " if definition.owner else "    ")] * 3
+    written = write_body(module, definition, Scripted(tokenizer, script))
+    return import_edits(module, written.imports) + body_edits(module, definition, written)
+
+
+FEATURES = {read, module_docstring, completion, function, docstring, body}
 
 
 def check(text, offset, tokenizer):
-    module = Module(text)
-    with suppress(DefscribeError):
-        for edits in results(module, offset, tokenizer):
-            assert compiles(module.edited(edits)) or not compiles(text), text
+    """Return the features that gave a result. Each may refuse, but none may break the file."""
+    module, worked = Module(text), set()
+    for feature in FEATURES:
+        with suppress(DefscribeError):
+            if (edits := feature(module, offset, tokenizer)) is not None:
+                assert compiles(module.edited(edits)) or not compiles(text), text
+                worked.add(feature)
+    return worked
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_cut_at_every_point(tokenizer, newline):
     text = TEXT.replace("\n", newline)
-    for end in range(len(text) + 1):
-        check(text[:end], end, tokenizer)
+    worked = [check(text[:end], end, tokenizer) for end in range(len(text) + 1)]
+    assert set().union(*worked) == FEATURES
 
 
 @given(

@@ -13,16 +13,16 @@ from pathlib import Path
 import pytest
 
 from defscribe.errors import DefscribeError
+from defscribe.features.check.parameters import staleness
 from defscribe.features.docstring.fill import fill
-from defscribe.features.docstring.update import staleness
-from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
+from defscribe.features.docstring.write import docstring_change, slots_for, why_no_docstring
 from defscribe.models.decoding import Completion
 from defscribe.python_file import PythonFile
 from defscribe.settings import STYLES, Settings
 from defscribe.syntax.compiling import parse_python
 from defscribe.syntax.module import Module
+from defscribe.syntax.text import Edit
 from defscribe.workspace import python_files
-from model_export.bench.functions import without_docstrings
 
 USUAL = ["shlex.py", "netrc.py", "contextlib.py", "concurrent/futures/_base.py", "tomllib/_re.py"]
 AWKWARD = [
@@ -78,7 +78,12 @@ def edits_for(module, definitions, tokenizer):
     for each in definitions:
         settings = Settings(style=next(styles))
         filled = fill(module, each, slots_for(module, each, settings), Awkward(tokenizer, texts))
-        yield from ((each, edit) for edit in docstring_edits(module, each, filled, settings))
+        yield from ((each, edit) for edit in docstring_change(module, each, filled, settings).edits)
+
+
+def without_docstrings(module):
+    literals = [each.docstring for each in module.definitions if each.docstring]
+    return Module(module.edited(Edit(each.start, each.end, "pass") for each in literals))
 
 
 def code_and_docstrings(text):
@@ -90,7 +95,7 @@ def code_and_docstrings(text):
 
 
 def test_a_docstring_goes_into_every_definition(module, tokenizer):
-    module = without_docstrings(module, module.definitions)
+    module = without_docstrings(module)
     due = [each for each in module.definitions if not each.is_documented]
     edits = [edit for _, edit in edits_for(module, due, tokenizer)]
     code, docstrings = code_and_docstrings(after := module.edited(edits))

@@ -1,7 +1,7 @@
 import pytest
 
 from defscribe.docstrings.outline import Entry, Part
-from defscribe.docstrings.parse import find_item, sections_of, style_of
+from defscribe.docstrings.parse import find_item, sections_in, style_of
 
 DOCSTRINGS = {
     "google": """Do it.
@@ -43,7 +43,7 @@ int
 @pytest.mark.parametrize("style", DOCSTRINGS)
 def test_entries_are_found_in_each_style(style):
     assert style_of(DOCSTRINGS[style]) == style
-    sections = sections_of(DOCSTRINGS[style].split("\n"), style)
+    sections = sections_in(DOCSTRINGS[style])
     entries = [Entry(Part.PARAMETERS, "a"), Entry(Part.PARAMETERS, "*rest"), Entry(Part.RETURNS)]
     items = [find_item(sections, entry) for entry in entries]
     assert [(item.type, " ".join(item.text.split())) for item in items] == [
@@ -56,3 +56,32 @@ def test_entries_are_found_in_each_style(style):
 
 def test_prose_has_no_style():
     assert style_of("Returns: a list.\n\nSee :func:`other` for the parameters.") is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Do.\n\n```\nArgs:\n    a: A.\n```",
+        "Do::\n\n    :param a: A.",
+        "Do.\n\n.. function:: g(a)\n\n   :param a: A.",
+        ">>> print(g.__doc__)\nArgs:\n    a: A.",
+        "Do.\n\ndef g(a):\n    '''Go.\n\n    :param a: A.\n    '''",
+        "Do.\n---\nparameters:\n  - name: a",
+    ],
+)
+def test_what_is_only_quoted_has_no_style(text):
+    assert style_of(text) is None
+
+
+@pytest.mark.parametrize(
+    ("entry", "names"),
+    [
+        ("type\\_ : int", ("type_",)),
+        ("{left, right}_px : int", ("left_px", "right_px")),
+        ("\\*args, **more", ("args", "more")),
+        ("`a` or `b` : one, \\\ntwo", ("a", "b")),
+    ],
+)
+def test_names_as_people_write_them(entry, names):
+    [section] = sections_in(f"Parameters\n----------\n{entry}\n    Text.")
+    assert [item.names for item in section.items] == [names]

@@ -97,6 +97,14 @@ def _generator(commands: Any) -> None:
     add("--run-examples", action="store_true", help="on the stubs that have >>> examples alone")
     add("--seed", type=int, default=100, help="decides which functions")
     add("--log", type=Path, help="a file for every output beside its author's, to read")
+    add = _command(
+        commands,
+        "stress-edits",
+        "evaluation.edits:stress_edits",
+        "update and convert real docstrings",
+    )
+    add("packages", type=Path, nargs="+", help="folders of documented source; nothing is written")
+    add("--log", type=Path, help="a file for the diff of every change, to read")
 
 
 def _lines(commands: Any) -> None:

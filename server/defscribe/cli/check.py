@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from defscribe.cli.targets import Run
 from defscribe.cli.terminal import printable, shown_path
-from defscribe.features.docstring.update import staleness
+from defscribe.features.check.parameters import staleness
 
 
 def check(arguments: Namespace) -> int:

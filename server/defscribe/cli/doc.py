@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from defscribe.cli.context import Context
 from defscribe.cli.edit import Change, Job, Work, edit_files
@@ -11,8 +12,10 @@ from defscribe.docstrings.outline import Docstring
 from defscribe.features.docstring.context import docstring_neighbour
 from defscribe.features.docstring.fill import fill
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
-from defscribe.features.docstring.update import has_sections
-from defscribe.features.docstring.write import docstring_edits, slots_for, why_no_docstring
+from defscribe.features.docstring.renames import renames_in_history
+from defscribe.features.docstring.update import Revision, Update, has_sections
+from defscribe.features.docstring.write import docstring_change, slots_for, why_no_docstring
+from defscribe.git import committed_text
 from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
@@ -23,49 +26,81 @@ _AT_ONCE = 40
 
 
 def doc(arguments: Namespace) -> int:
-    """Write missing docstrings, and with `--update`, mend those that are there."""
+    """Write missing docstrings, and update or convert those that are there."""
     return edit_files(arguments, _plan, ("docstring", "docstrings"), _AT_ONCE)
 
 
 def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Iterator[Job]:
-    module, arguments = file.module, run.arguments
+    arguments = run.arguments
     scope, plan = run.plan(target, file, settings)
-    convert = arguments.update and bool(arguments.style)
-    due = list(plan.undocumented)
-    for each in plan.documented:
-        if each not in scope.named:
-            if (
-                arguments.update
-                and has_sections(each)
-                and (convert or not why_no_docstring(module, each))
-            ):
-                due.append(each)
-        elif not arguments.update:
-            run.say(f"{file.path}:{each.line}: `{each.name}` has a docstring; --update mends it")
-        elif not convert and (why := why_no_docstring(module, each)):
-            run.say(f"{file.path}:{each.line}: {why}")
-        else:
-            due.append(each)
-
-    if plan.lacks_module_docstring:
-        yield Job(1, partial(_module, file))
+    convert = arguments.convert or (arguments.update and bool(arguments.style))
+    revision = Revision(arguments.update, convert)
+    due = [
+        each for each in plan.documented if _is_due(run, file, each, each in scope.named, revision)
+    ]
+    if arguments.update or not arguments.convert:
+        due += plan.undocumented
+        if plan.lacks_module_docstring:
+            yield Job(1, partial(_module, file))
     for each in sorted(due, key=lambda each: each.start):
         if each.node:
-            yield Job(each.line, partial(_definition, module, each, convert))
+            yield Job(each.line, partial(_definition, file, each, revision))
         else:
-            run.complain(f"{file.path}:{each.line}: {why_no_docstring(module, each)}")
+            run.complain(f"{file.path}:{each.line}: {why_no_docstring(file.module, each)}")
+
+
+def _is_due(
+    run: Run, file: PythonFile, definition: Definition, is_named: bool, revision: Revision
+) -> bool:
+    """Tell whether a docstring that is there needs a job. If a named one does not, say why."""
+    if revision.convert and has_sections(definition):
+        return True
+    if revision.update and (is_named or has_sections(definition)):
+        update = Update(file.module, definition)
+        if update.changes_anything or update.review.doubts:
+            return True
+    if is_named:
+        reason = f"`{definition.name}` has a docstring; --update mends it"
+        if revision.update:
+            reason = why_no_docstring(file.module, definition) or reason
+        elif revision.convert:
+            reason = f"the docstring of `{definition.name}` has no sections to convert"
+        run.say(f"{file.path}:{definition.line}: {reason}")
+    return False
 
 
 def _definition(
-    module: Module, definition: Definition, convert: bool, settings: Settings, context: Context
+    file: PythonFile,
+    definition: Definition,
+    revision: Revision,
+    settings: Settings,
+    context: Context,
 ) -> Change | Work:
-    def change(filled: Docstring) -> Change:
-        return Change(docstring_edits(module, definition, filled, settings, convert))
+    module = file.module
+    if definition.is_documented:
+        renames = renames_in_history(Update(module, definition, revision), _earlier_versions(file))
+        revision = replace(revision, renames=renames)
 
-    if not (slots := slots_for(module, definition, settings)):
+    def change(filled: Docstring) -> Change:
+        edits, notes = docstring_change(module, definition, filled, settings, revision)
+        return Change(edits, note="; ".join(notes))
+
+    if not (slots := slots_for(module, definition, settings, revision)):
         return change(slots)
     neighbour = context.neighbour(docstring_neighbour, definition)
     return lambda model: change(fill(module, definition, slots, model, neighbour))
+
+
+def _earlier_versions(file: PythonFile) -> Iterator[Module]:
+    """Yield the version in git's HEAD. Git is run only if some docstring needs it."""
+    if module := _committed(file):
+        yield module
+
+
+@lru_cache(maxsize=1)
+def _committed(file: PythonFile) -> Module | None:
+    text = committed_text(file.path)
+    return Module(text) if text else None
 
 
 def _module(file: PythonFile, settings: Settings, context: Context) -> Work:

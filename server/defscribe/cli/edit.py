@@ -87,10 +87,12 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_on
             for task, is_last in some:
                 changes += _noted(run, task)
                 if is_last:
-                    written += len(changes) if changes and _deliver(run, task.file, changes) else 0
+                    if changes and _deliver(run, task.file, changes):
+                        written += len(changes)
                     changes = []
             bar.update(len(some))
-    count = f"{written} {noun[written != 1]}"
+    singular, plural = noun
+    count = f"1 {singular}" if written == 1 else f"{written} {plural}"
     if written:
         run.say(f"wrote {count}" if arguments.write else f"{count} shown; --write applies")
     elif not run.has_failed:

@@ -109,10 +109,15 @@ def _parser() -> argparse.ArgumentParser:
     body.add_argument(
         "--run-examples",
         action="store_true",
-        help="run the docstring's >>> examples on the generated code, to choose a body",
+        help="run the docstring's >>> examples, and write only a body that passes them",
+    )
+    doc.add_argument(
+        "--convert", action="store_true", help="only convert docstrings to the style, with no model"
     )
     doc.add_argument("--all", action="store_true", help="also private and nested ones")
-    doc.add_argument("--style", choices=STYLES, help="with --update, also converts to it")
+    doc.add_argument(
+        "--style", choices=STYLES, help="for new docstrings; with --update or --convert, for all"
+    )
     doc.add_argument("--line-length", type=int, metavar="N", help="default: the project's own")
     search = command("search", "search:search", "find code by a question in plain English")
     search.add_argument("query", nargs="+", metavar="QUERY")

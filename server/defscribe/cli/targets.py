@@ -1,6 +1,7 @@
 """Turn TARGET arguments into files and the definitions in them."""
 
 import difflib
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -120,9 +121,23 @@ class Run:
                 self.complain(f"{argument}: a name can follow a file, but not a folder")
             elif path.suffix == ".ipynb":
                 self.complain(f"{given}: notebooks are served in the editor, not here")
+            elif path.is_file() and not _is_python(path):
+                self.complain(f"{given}: this is not a Python file, so it is left alone")
             else:
                 for file in python_files(path) if path.is_dir() else [path]:
                     target = targets.setdefault(file.resolve(), Target(file))
                     target.whole |= not name
-                    target.names += [name.replace("::", ".")] if name else []
+                    if name:
+                        target.names.append(name.replace("::", "."))
         return list(targets.values())
+
+
+def _is_python(path: Path) -> bool:
+    """Tell whether a file is Python by its suffix, or if it has none, by its `#!` line."""
+    if path.suffix:
+        return path.suffix.lower() in (".py", ".pyi", ".pyw")
+    try:
+        with path.open("rb") as file:
+            return re.match(rb"#!.*\b(?:python|pypy|uv run)", file.readline(200)) is not None
+    except OSError:
+        return True  # Reading it will give the error.

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from defscribe.docstrings.outline import Entry, Part
-from defscribe.docstrings.parse import find_item, sections_of, style_of
+from defscribe.docstrings.parse import find_item, sections_in, style_of
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import parameters_of
@@ -77,8 +77,7 @@ def place_of_initializer(owner: Definition) -> str | None:
     initializer = owner.initializer
     for place, each in (("method", initializer), ("class", initializer and owner)):
         text = each.docstring.value if each and each.docstring else ""
-        sections = sections_of(text.split("\n"), style) if (style := style_of(text)) else []
-        if any(section.part == Part.PARAMETERS for section in sections):
+        if any(section.part == Part.PARAMETERS for section in sections_in(text)):
             return place
     return None
 
@@ -99,12 +98,7 @@ def _usual_layout(module: Module, default_style: str) -> Layout:
     openings = [literal.code.lstrip("rRuU") for _, literal in documented]
     styles = [style_of(literal.value) for _, literal in documented]
     typed = [
-        bool(item.type)
-        for (function, literal), style in zip(documented, styles, strict=True)
-        if style and (annotated := [each for each in parameters_of(function) if each.annotation])
-        for sections in [sections_of(literal.value.split("\n"), style)]
-        for parameter in annotated
-        if (item := find_item(sections, Entry(Part.PARAMETERS, parameter.name)))
+        each for function, literal in documented for each in _has_types(function, literal.value)
     ]
     long_ones = [LINE_END.split(code)[0] for code in openings if LINE_END.search(code)]
     return Layout(
@@ -116,6 +110,15 @@ def _usual_layout(module: Module, default_style: str) -> Layout:
         starts_below=_commonest((not first[3:].strip() for first in long_ones), False),
         with_types=_commonest(typed, True),
     )
+
+
+def _has_types(function: Definition, docstring: str) -> list[bool]:
+    """Tell, for each annotated parameter that has an entry, whether the entry gives a type too."""
+    if not (sections := sections_in(docstring)):
+        return []
+    annotated = (each.name for each in parameters_of(function) if each.annotation)
+    items = (find_item(sections, Entry(Part.PARAMETERS, name)) for name in annotated)
+    return [bool(item.type) for item in items if item]
 
 
 def _line_length(module: Module) -> int:

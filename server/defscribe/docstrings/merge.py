@@ -1,127 +1,167 @@
-"""Bring a docstring into line with its signature, keeping all that its author wrote."""
+"""Change a docstring's entries line by line, so that all else that its author wrote stays."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
+from defscribe.docstrings.items import Item
 from defscribe.docstrings.layout import Layout
-from defscribe.docstrings.outline import Docstring, Entry, Part
-from defscribe.docstrings.parse import Item, Section
+from defscribe.docstrings.lines import ends_in_example, indent_of
+from defscribe.docstrings.outline import Entry, Part
+from defscribe.docstrings.parse import KEYWORD_TITLES, Section, items_of
 from defscribe.docstrings.render import escaped, render
-from defscribe.docstrings.review import Review, parameter_items
 from defscribe.docstrings.written import Written
 
-
-def merged(written: Written, found: Review, new: Docstring, layout: Layout) -> Written:
-    """Return a docstring after the renames and removals of a review, with some new entries."""
-    for old, name in found.renamed.items():
-        written = _renamed(written, old, name)
-    written = _in_order(written, found.order)
-    written = replace(written, style=written.style or layout.style)
-    for entry in new:
-        written = _with_entry(written, entry, found.order, layout)
-    for name in found.gone:
-        written = _without(written, name)
-    return written
+# An entry with these words depends on where it stands.
+_DEPENDS_ON_ORDER = re.compile(
+    r"(?i)\b(?:above|below|previous|preceding|ditto|likewise|same)\b|>>>"
+)
 
 
-def _renamed(written: Written, old: str, new: str) -> Written:
-    for item in parameter_items(written):
+def with_name_changed(written: Written, old: str, new: str) -> Written:
+    """Return a docstring in which the entries of one parameter have another name."""
+    # An underscore at the end may be escaped, for reStructuredText.
+    spelled = r"(?<!\w)" + r"\\*_".join(map(re.escape, old.split("_"))) + r"(?![\w\\])"
+    for item in items_of(written.sections, Part.PARAMETERS):
         if old in item.names:
             head = written.lines[item.lines.start]
-            # In Sphinx's `:param path path:` the name comes after the type.
-            after = r"(?=[`\s]*[:,]| or | and )" if written.style == "sphinx" else r"\b"
-            changed = re.sub(rf"(?<![\w:]){old}{after}", new, head, count=1)
+            # In `:param path path:`, the name is the last word before the colon.
+            label = re.escape(item.label) + (r"(?= *:)" if item.is_field else "")
+            found = re.search(rf"(?<![\w:]){label}", head)
+            assert found
+            changed = head[: found.start()] + re.sub(spelled, new, found[0]) + head[found.end() :]
             written = written.spliced(item.lines[:1], [changed])
     return written
 
 
-def _without(written: Written, name: str) -> Written:
-    while item := next((each for each in parameter_items(written) if name in each.names), None):
-        if len(item.names) > 1:
-            joint = r"(?:, ?| or | and )"
-            head = re.sub(
-                rf"\b{name}{joint}|{joint}{name}\b", "", written.lines[item.lines.start], count=1
-            )
-            if head == written.lines[item.lines.start]:
-                break
-            written = written.spliced(item.lines[:1], [head])
+def without_entry(written: Written, name: str) -> Written:
+    """Return a docstring without a parameter's entry, and without a section that had only that."""
+    for section in reversed(written.sections):
+        own = [item for item in section.items if name in item.names]
+        if section.part != Part.PARAMETERS or not own:
             continue
-        section = next(each for each in written.sections if item in each.items)
-        span = section.lines if section.items == [item] and section.is_tidy else item.lines
-        blank = [not line.strip() for line in [*written.lines, ""]]
-        start = span.start - (span.start > 1 and blank[span.start - 1] and blank[span.stop])
-        written = written.spliced(range(start, span.stop), [])
+        is_all = own == section.items and section.is_tidy
+        for span in [section.lines] if is_all else [item.lines for item in reversed(own)]:
+            written = _without_lines(written, span)
     return written
 
 
-def _in_order(written: Written, order: tuple[str, ...]) -> Written:
-    for index in range(len(written.sections)):
-        section = written.sections[index]
-        if section.part != Part.PARAMETERS or not section.is_tidy:
+def in_order(written: Written, order: tuple[str, ...]) -> Written:
+    """Return a docstring whose entries follow the signature, wherever moving them is safe."""
+    for section in written.sections:
+        if section.part != Part.PARAMETERS or not _may_be_sorted(section, order):
             continue
-        items = [item for item in section.items if item.names and item.names[0] in order]
-        places = [order.index(item.names[0]) for item in items if not item.is_type]
+        places = [order.index(item.names[0]) for item in section.items if not item.is_type]
         if places != sorted(places):
-            ordered = sorted(items, key=lambda item: order.index(item.names[0]))
+            ordered = sorted(section.items, key=lambda item: order.index(item.names[0]))
             blocks = [[written.lines[number] for number in item.lines] for item in ordered]
-            for item, block in reversed(list(zip(items, blocks, strict=True))):
+            for item, block in reversed(list(zip(section.items, blocks, strict=True))):
                 written = written.spliced(item.lines, block)
     return written
 
 
-def _with_entry(written: Written, entry: Entry, order: tuple[str, ...], layout: Layout) -> Written:
-    layout = _as_in(written, layout)
+def with_entry(written: Written, entry: Entry, order: tuple[str, ...], layout: Layout) -> Written:
+    """Return a docstring with a new entry, in the style and indentation of those around it."""
     own = [each for each in written.sections if each.part == entry.part]
-    if not own:
-        at, before, after = _place_for_section(written, entry.part)
-        lines = [""] * before + render((entry,), layout)[1:] + [""] * after
-    else:
-        at = _place_in_section(own, entry, order)
+    if own:
+        section, at = _place_in_sections(own, entry, order)
+        layout = _layout_of(written, section, layout)
         lines = render((entry,), layout, entry.part)
-    lines = [
-        layout.indent + escaped(line, written.quotes[0] * 3, written.raw) if line else ""
-        for line in lines
-    ]
+    else:
+        layout = replace(layout, style=written.style or layout.style)
+        for section in written.sections:
+            if section.style == layout.style and section.items and section.lines.start:
+                layout = _layout_of(written, section, layout)
+                break
+        at, lines = _with_gaps(written, entry.part, render((entry,), layout)[1:], layout.style)
+    if lines[0] and ends_in_example(written.bare[:at]):
+        lines.insert(0, "")
+    quotes = written.quotes[0] * 3
+    lines = [layout.indent + escaped(line, quotes, written.raw) if line else "" for line in lines]
     return written.spliced(range(at, at), lines)
 
 
-def _as_in(written: Written, layout: Layout) -> Layout:
-    """Return a layout with the indentation that the docstring's own sections have."""
-    layout = replace(layout, style=written.style or layout.style)
-    section = next((each for each in written.sections if each.items and each.lines.start), None)
-    if not section:
-        return layout
-    indent = _indent_of(written.bare[section.lines.start])
-    deeper = (_indent_of(written.bare[n]) for n in section.lines if written.bare[n].strip())
-    step = next((each.removeprefix(indent) for each in deeper if len(each) > len(indent)), "")
-    is_flat = (
-        written.style == "google"
-        and _indent_of(written.bare[section.items[0].lines.start]) == indent
+def _without_lines(written: Written, span: range) -> Written:
+    """Remove some lines, and one of the blank lines that would otherwise come together."""
+    is_gap_after = span.stop == len(written.bare) or not written.bare[span.stop].strip()
+    if span.start > 1 and is_gap_after and not written.bare[span.start - 1].strip():
+        span = range(span.start - 1, span.stop)
+    return written.spliced(span, [])
+
+
+def _may_be_sorted(section: Section, order: Collection[str]) -> bool:
+    return section.is_tidy and all(
+        item.names
+        and item.names[0] in order
+        and not _DEPENDS_ON_ORDER.search(item.text)
+        and not re.search(r"%[sd]|\{\}", item.text)
+        for item in section.items
     )
-    keeps_step = written.style == "sphinx" or not step
-    return replace(layout, indent=indent, step=layout.step if keeps_step else step, is_flat=is_flat)
 
 
-def _indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
+def _layout_of(written: Written, section: Section, layout: Layout) -> Layout:
+    """Return a layout with the style and indentation that a section has."""
+    indent = indent_of(written.bare[section.lines.start])
+    layout = replace(layout, style=section.style, indent=indent)
+    if section.style == "sphinx" or not section.items:
+        return layout
+    first = indent_of(written.bare[section.items[0].lines.start])
+    deeper = (indent_of(written.bare[n]) for n in section.body if written.bare[n].strip())
+    if section.style == "numpy":
+        layout = replace(layout, indent=first)
+    step = next(
+        (each.removeprefix(layout.indent) for each in deeper if len(each) > len(layout.indent)),
+        layout.step,
+    )
+    return replace(layout, step=step, is_flat=section.style == "google" and first == indent)
 
 
-def _place_in_section(sections: list[Section], entry: Entry, order: tuple[str, ...]) -> int:
-    items: list[Item] = [item for each in sections for item in each.items]
-    if entry.part != Part.PARAMETERS or not items:
-        return sections[-1].lines.stop
-    earlier = order[: order.index(entry.name.lstrip("*"))]
-    ends = [item.lines.stop for item in items if set(item.names) & set(earlier)]
-    return max(ends, default=items[0].lines.start)
+def _place_in_sections(
+    sections: list[Section], entry: Entry, order: tuple[str, ...]
+) -> tuple[Section, int]:
+    """Return the section for a new entry, and the line at which it goes in."""
+    if entry.part != Part.PARAMETERS:
+        last = sections[-1]
+        return last, last.items[-1].lines.stop if last.items else last.lines.stop
+    earlier = set(order[: order.index(entry.name.lstrip("*"))])
+    for section in reversed(sections):
+        for position, item in reversed(list(enumerate(section.items))):
+            if earlier & set(item.names):
+                return section, _end_of_description(section.items[position:], order)
+    section = next((each for each in sections if each.title not in KEYWORD_TITLES), sections[0])
+    return section, section.items[0].lines.start if section.items else section.lines.stop
 
 
-def _place_for_section(written: Written, part: Part) -> tuple[int, bool, bool]:
-    """Return the line for a new section, and whether it needs a blank line before and after."""
-    is_fields = written.style == "sphinx"
-    if earlier := [each for each in written.sections if each.part and each.part < part]:
+def _end_of_description(items: list[Item], order: Collection[str]) -> int:
+    """Return where the first of some entries ends, with the choices or wrapped lines after it."""
+    end = items[0].lines.stop
+    for item in items[1:]:
+        if item.lines.start > end or any(name in order for name in item.names):
+            break
+        end = item.lines.stop
+    return end
+
+
+def _with_gaps(written: Written, part: Part, lines: list[str], style: str) -> tuple[int, list[str]]:
+    """Return the line for a new section, and its lines with the blank ones that they need there."""
+    earlier = [each for each in written.sections if each.part and each.part < part]
+    later = [
+        each
+        for each in written.sections
+        if each.lines.start and (each.part or each.style == "numpy" or style == "google")
+    ]
+    if earlier:
         at = earlier[-1].lines.stop
-        return at, not is_fields, not is_fields and bool("".join(written.bare[at : at + 1]).strip())
-    if later := [each for each in written.sections if each.lines.start]:
+        if style == earlier[-1].style == "sphinx":
+            return at, lines
+    elif later:
         at = later[0].lines.start
-        return at, not is_fields and bool(written.bare[at - 1].strip()), not is_fields
-    return max(n for n, line in enumerate(written.bare) if line.strip()) + 1, True, False
+        if style == later[0].style == "sphinx":
+            return at, lines
+    else:
+        at = max(n for n, line in enumerate(written.bare) if line.strip()) + 1
+    if written.bare[at - 1].strip():
+        lines = ["", *lines]
+    if at < len(written.bare) and written.bare[at].strip():
+        lines = [*lines, ""]
+    return at, lines

@@ -1,67 +1,56 @@
-"""Read a docstring that someone wrote: its style, its sections, and which lines hold each entry."""
+"""Find the sections of a docstring that someone wrote, and which lines hold each entry.
+
+Each section has its own style, since people mix them. What is not understood is prose.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 
+from defscribe.docstrings import items
+from defscribe.docstrings.items import Item
+from defscribe.docstrings.lines import (
+    block_end,
+    depth_of,
+    is_continued,
+    quoted_lines,
+    without_final_blanks,
+)
 from defscribe.docstrings.outline import Entry, Part
 
-_PARTS = {
-    title: part
-    for part, titles in {
-        Part.PARAMETERS: "args|arguments|parameters|params|param|parameter|arg|argument|key|keyword"
-        "|keyword args|keyword arguments|other parameters|kwargs|kwarg|type",
-        Part.ATTRIBUTES: "attributes|ivar|vartype",
-        Part.RETURNS: "returns|return|rtype",
-        Part.YIELDS: "yields|yield|ytype",
-        Part.RAISES: "raises|raise|except|exception",
-    }.items()
-    for title in titles.split("|")
+KEYWORD_TITLES = ("keyword args", "keyword arguments", "keyword parameters", "kwargs")
+KEYWORD_FIELDS = ("keyword", "kwarg", "key", "kwtype")
+RESULTS = (Part.RETURNS, Part.YIELDS)
+
+_TITLES = {
+    Part.PARAMETERS: (
+        "args",
+        "arguments",
+        "parameters",
+        "params",
+        "other parameters",
+        *KEYWORD_TITLES,
+    ),
+    Part.ATTRIBUTES: ("attributes",),
+    Part.RETURNS: ("returns", "return"),
+    Part.YIELDS: ("yields", "yield"),
+    Part.RAISES: ("raises", "raise"),
 }
-_MAIN = "args|arguments|parameters|params|keyword args|returns?|yields?|raises|attributes"
-_MARKS = {
-    "numpy": rf"^[ \t]*(?:{_MAIN}|examples|see also|notes)[ \t]*\n[ \t]*-{{3,}}[ \t]*$",
-    "sphinx": r"^[ \t]*:(?:param|type|returns?|rtype|yields?|raises?|ivar)\b[^:\n]*:",
-    "google": rf"^[ \t]*(?:{_MAIN}):[ \t]*$",
+_FIELDS = {
+    Part.PARAMETERS: ("param", "parameter", "arg", "argument", "type", *KEYWORD_FIELDS),
+    Part.ATTRIBUTES: ("ivar", "var", "cvar", "vartype"),
+    Part.RETURNS: ("returns", "return", "rtype"),
+    Part.YIELDS: ("yields", "yield", "ytype"),
+    Part.RAISES: ("raises", "raise", "except", "exception"),
 }
-_STYLES = {style: re.compile(mark, re.MULTILINE | re.IGNORECASE) for style, mark in _MARKS.items()}
-_NAME = r"[\\*`]*[^\W\d][\w.]*`*"
-_NAMES = rf"(?P<names>{_NAME}(?:(?:, ?| or | and ){_NAME})*)"
-_GOOGLE_TITLE = re.compile(r"([A-Z][a-z]+(?: [A-Za-z]+)?):")
-_GOOGLE_ENTRY = re.compile(
-    rf"{_NAMES}\s*(?:\((?P<type>.*?)\)\s*)?:(?!\S)\s*(?P<text>.*)", re.DOTALL
-)
-_GOOGLE_RESULT = re.compile(
-    r"(?:(?P<type>[\w.]+(?:\[.*?\])?(?: \| [\w.]+(?:\[.*?\])?)*):\s+)?(?P<text>.*)", re.DOTALL
-)
-_NUMPY_ENTRY = re.compile(
-    rf"{_NAMES}[ \t]*(?::[ \t]*(?P<type>[^\n]*))?(?:\n|\Z)(?P<text>.*)", re.DOTALL
-)
-_NUMPY_RESULT = re.compile(r"(?P<type>[^\n]*)(?P<text>.*)", re.DOTALL)
-_FIELD = re.compile(
-    rf":(?P<field>\w+)(?:\s+(?:(?P<type>[^\n]*?[^\s,])\s+)??{_NAMES})?\s*:(?!`)(?P<text>.*)",
-    re.DOTALL,
-)
-
-
-@dataclass(frozen=True)
-class Item:
-    """An entry as it is written.
-
-    Attributes:
-        lines: The numbers of its lines.
-        names: The names that it is about, without stars; none for a result.
-        type: The type that it gives.
-        text: Its prose, with its line breaks.
-        is_type: Whether it is one of Sphinx's fields that give only a type.
-    """
-
-    lines: range
-    names: tuple[str, ...]
-    type: str
-    text: str
-    is_type: bool = False
+_PART_OF_TITLE = {title: part for part, titles in _TITLES.items() for title in titles}
+_PART_OF_FIELD = {name: part for part, names in _FIELDS.items() for name in names}
+_GOOGLE_TITLE = re.compile(r"([A-Za-z]+(?: [A-Za-z]+)?) ?:")
+_UNDERLINE = re.compile(r"-{3,}")
+_MAY_HAVE_SECTIONS = re.compile(r":[ \t]*$|^[ \t]*(?::\w|---)", re.MULTILINE)
 
 
 @dataclass
@@ -69,12 +58,14 @@ class Section:
     """A heading with what is below it, or a run of Sphinx's fields of one kind.
 
     Attributes:
+        style: "google", "numpy" or "sphinx".
         title: The heading, or the first field's name, in lower case.
         lines: The numbers of its lines, the heading's included and final blank ones not.
         items: Its entries, if it is one of the parts that have entries.
-        is_tidy: Whether every line below the heading belongs to an entry.
+        is_tidy: Whether every line below the heading belongs to an entry in the style's own form.
     """
 
+    style: str
     title: str
     lines: range
     items: list[Item] = field(default_factory=list)
@@ -83,136 +74,208 @@ class Section:
     @property
     def part(self) -> Part | None:
         """The part that it is; None for others, such as examples."""
-        return _PARTS.get(self.title)
+        return (_PART_OF_FIELD if self.style == "sphinx" else _PART_OF_TITLE).get(self.title)
+
+    @property
+    def body(self) -> range:
+        """The numbers of the lines below the heading."""
+        return self.lines[{"google": 1, "numpy": 2, "sphinx": 0}[self.style] :]
+
+
+def sections_of(lines: Sequence[str]) -> list[Section]:
+    """Return the sections in a docstring's lines, which keep their indentation."""
+    if not _MAY_HAVE_SECTIONS.search("\n".join(lines)):
+        return []
+    return list(_Reader(lines).sections())
+
+
+def main_style(sections: Sequence[Section]) -> str | None:
+    """Return the style that most sections have. "Note:" or ":author:" alone shows none."""
+    styles = Counter(
+        section.style
+        for section in sections
+        if section.part
+        or (section.style == "numpy" and section.title in ("examples", "see also", "notes"))
+    )
+    return max(styles, key=styles.__getitem__, default=None)
+
+
+@lru_cache(maxsize=256)
+def sections_in(text: str) -> list[Section]:
+    """Return the sections of a docstring's value."""
+    return sections_of(text.split("\n"))
 
 
 def style_of(text: str) -> str | None:
     """Return the style of a docstring's sections, or None if it has none."""
-    return next((style for style, mark in _STYLES.items() if mark.search(text)), None)
+    return main_style(sections_in(text))
 
 
-def sections_of(lines: Sequence[str], style: str) -> list[Section]:
-    """Return the sections in a docstring's lines, which keep their indentation."""
-    reader = {"google": _google_sections, "numpy": _numpy_sections, "sphinx": _sphinx_sections}
-    return list(reader[style](lines))
+def items_of(sections: Sequence[Section], part: Part) -> list[Item]:
+    """Return the entries of every section of one part."""
+    return [item for section in sections if section.part == part for item in section.items]
 
 
 def find_item(sections: Sequence[Section], entry: Entry) -> Item | None:
     """Return what is written for an entry, with the type from any field of its own."""
     name = entry.name.lstrip("*")
-    items = [item for each in sections if each.part == entry.part for item in each.items]
-    own = [item for item in items if not name or name in item.names]
-    told = next((item for item in own if not item.is_type), None)
+    own = [item for item in items_of(sections, entry.part) if not name or name in item.names]
+    described = next((item for item in own if not item.is_type), None)
     kind = next((item.type for item in own if item.type), "")
-    return told and Item(told.lines, told.names, kind, told.text)
+    return described and replace(described, type=kind, text=described.text.strip())
 
 
-def _depth(line: str) -> int:
-    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+class _Reader:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+        continued = {number + 1 for number, line in enumerate(lines) if is_continued(line)}
+        # No heading or entry starts on these lines.
+        self._opaque = quoted_lines(lines) | continued
 
+    def sections(self) -> Iterator[Section]:
+        number = 0
+        while number < len(self._lines):
+            section = None
+            if number not in self._opaque:
+                section = self._numpy(number) or self._sphinx(number) or self._google(number)
+            if section:
+                yield section
+            number = section.lines.stop if section else number + 1
 
-def _trimmed(lines: Sequence[str], start: int, end: int) -> range:
-    while end > start + 1 and not lines[end - 1].strip():
-        end -= 1
-    return range(start, end)
+    def _text(self, span: range) -> str:
+        return "\n".join(self._lines[number].rstrip() for number in span).strip()
 
+    def _is_blank(self, number: int) -> bool:
+        return number >= len(self._lines) or not self._lines[number].strip()
 
-def _block_end(lines: Sequence[str], start: int) -> int:
-    """Return the number of the first line after `start` that is not indented below it."""
-    depth = _depth(lines[start])
-    later = range(start + 1, len(lines))
-    return next((n for n in later if lines[n].strip() and _depth(lines[n]) <= depth), len(lines))
+    def _is_numpy_heading(self, number: int) -> bool:
+        if number in self._opaque or number + 1 in self._opaque or self._is_blank(number + 1):
+            return False
+        is_underlined = _UNDERLINE.fullmatch(self._lines[number + 1].strip())
+        return bool(is_underlined) and self._lines[number].strip()[:1].isalpha()
 
+    def _starts_other_section(self, number: int) -> bool:
+        """Tell whether a line surely starts a section with entries, in Google or Sphinx style."""
+        line = self._lines[number].strip()
+        is_heading = (
+            line[:1].isupper() and line.endswith(":") and line[:-1].lower() in _PART_OF_TITLE
+        )
+        return number not in self._opaque and (
+            is_heading or items.field_name(line) in _PART_OF_FIELD
+        )
 
-def _text(lines: Sequence[str], span: range) -> str:
-    return "\n".join(lines[number] for number in span).strip()
+    def _numpy(self, start: int) -> Section | None:
+        if not self._is_numpy_heading(start):
+            return None
+        depth, end = depth_of(self._lines[start]), start + 2
+        while end < len(self._lines) and not self._is_numpy_heading(end):
+            if depth_of(self._lines[end]) <= depth and self._starts_other_section(end):
+                break
+            end += 1
+        title = self._lines[start].strip().removesuffix(":").lower()
+        return self._with_items(
+            Section("numpy", title, without_final_blanks(self._lines, start, end))
+        )
 
+    def _google(self, start: int) -> Section | None:
+        if not (heading := _GOOGLE_TITLE.fullmatch(self._lines[start].strip())):
+            return None
+        title, end = heading[1].lower(), block_end(self._lines, start)
+        is_empty = not self._text(range(start + 1, end))
+        if title not in _PART_OF_TITLE and (is_empty or heading[1].islower()):
+            return None
+        if is_empty and not self._is_blank(start + 1):
+            end = self._end_of_paragraph(start + 1)  # Some people do not indent the entries.
+        return self._with_items(
+            Section("google", title, without_final_blanks(self._lines, start, end))
+        )
 
-def _item(span: range, match: re.Match[str]) -> Item:
-    found = match.groupdict("")
-    names = [name.strip("\\*`") for name in re.findall(_NAME, found.get("names", ""))]
-    names = [name for name in names if name not in ("or", "and")]
-    return Item(span, tuple(names), found["type"].strip(), found["text"].strip())
+    def _sphinx(self, start: int) -> Section | None:
+        if not (name := items.field_name(self._lines[start])):
+            return None
+        section = Section("sphinx", name, range(start, start))
+        while True:
+            end = block_end(self._lines, start)
+            # A field often goes on, wrongly, at the same indentation.
+            loose_end = end if self._is_blank(end - 1) else self._end_of_paragraph(end)
+            span = without_final_blanks(self._lines, start, loose_end)
+            item = items.sphinx_item(span, self._text(span), section.part == Part.RAISES)
+            lacks_name = not item.label and section.part not in RESULTS
+            is_loose = item.is_loose or loose_end > end or lacks_name
+            item = replace(item, is_field=True, is_loose=is_loose)
+            section.items.append(item)
+            section.lines = range(section.lines.start, span.stop)
+            section.is_tidy &= not item.is_loose
+            start = loose_end
+            while start < len(self._lines) and self._is_blank(start):
+                start += 1
+            if not section.part or start == len(self._lines) or start in self._opaque:
+                return section
+            if _PART_OF_FIELD.get(items.field_name(self._lines[start]) or "") != section.part:
+                return section
 
+    def _end_of_paragraph(self, number: int) -> int:
+        """Return where the lines from one on end: at a blank line, a heading or a field."""
+        while not self._is_blank(number) and number not in self._opaque:
+            line = self._lines[number].strip()
+            if items.field_name(line) or self._starts_other_section(number):
+                break
+            if self._is_numpy_heading(number):
+                break
+            number = block_end(self._lines, number)
+            if self._is_blank(number - 1):
+                break
+        return number
 
-def _section(lines: Sequence[str], title: str, span: range, below: int, style: str) -> Section:
-    section = Section(title.lower(), span)
-    body = [number for number in span[below:] if lines[number].strip()]
-    if not section.part or not body:
+    def _with_items(self, section: Section) -> Section:
+        body = [number for number in section.body if not self._is_blank(number)]
+        if not section.part or not body:
+            return section
+        depth = depth_of(self._lines[body[0]])
+        starts = [
+            number
+            for number in body[1:]
+            if depth_of(self._lines[number]) <= depth and not is_continued(self._lines[number - 1])
+        ]
+        if section.part in RESULTS:
+            section.items = self._results(section, [body[0], *starts])
+        else:
+            self._read_entries(section, [body[0], *starts])
+        section.is_tidy &= not any(item.is_loose for item in section.items)
         return section
-    is_result = section.part in (Part.RETURNS, Part.YIELDS)
-    if style == "google":
-        pattern = _GOOGLE_RESULT if is_result else _GOOGLE_ENTRY
-    else:
-        pattern = _NUMPY_RESULT if is_result else _NUMPY_ENTRY
-    starts = [number for number in body if _depth(lines[number]) <= _depth(lines[body[0]])]
-    if style == "google" and is_result:
-        starts = starts[:1]
-    for start, end in pairwise([*starts, span.stop]):
-        own = _trimmed(lines, start, end)
-        if match := pattern.match(_text(lines, own)):
-            section.items.append(_item(own, match))
-        else:
-            section.is_tidy = False
-    return section
 
+    def _spans(self, starts: list[int], end: int) -> list[range]:
+        return [without_final_blanks(self._lines, *ends) for ends in pairwise([*starts, end])]
 
-def _google_sections(lines: Sequence[str]) -> Iterator[Section]:
-    start = 0
-    while start < len(lines):
-        end = start + 1
-        if title := _GOOGLE_TITLE.fullmatch(lines[start].strip()):
-            end = _block_end(lines, start)
-            # Some people do not indent the entries.
-            while (
-                end < len(lines)
-                and lines[end - 1].strip()
-                and _GOOGLE_ENTRY.match(lines[end].strip())
-            ):
-                if _GOOGLE_TITLE.fullmatch(lines[end].strip()) or _depth(lines[start + 1]) > _depth(
-                    lines[start]
-                ):
-                    break
-                end = _block_end(lines, end)
-            yield _section(lines, title[1], _trimmed(lines, start, end), 1, "google")
-        start = end
+    def _read_entries(self, section: Section, starts: list[int]) -> None:
+        read = items.google_item if section.style == "google" else items.numpy_item
+        for span in self._spans(starts, section.lines.stop):
+            item = None
+            if span.start not in self._opaque:
+                item = read(span, self._text(span), section.part == Part.RAISES)
+            last = section.items[-1] if section.items else None
+            if item:
+                section.items.append(item)
+            elif last and last.lines.stop == span.start:
+                # A line that was wrapped without being indented belongs to the entry above it.
+                lines, text = range(last.lines.start, span.stop), f"{last.text}\n{self._text(span)}"
+                section.items[-1] = replace(last, lines=lines, text=text, is_loose=True)
+            else:
+                section.is_tidy = False
 
+    def _results(self, section: Section, starts: list[int]) -> list[Item]:
+        whole = range(starts[0], section.lines.stop)
+        if section.style == "numpy":
+            is_indented = depth_of(self._lines[starts[0]]) > depth_of(self._lines[section.lines[0]])
+            if is_indented and len(starts) == len(whole):  # Prose with no type above it.
+                return [Item(whole, text=self._text(whole), is_loose=":" in self._text(whole))]
+            return [items.numpy_result(s, self._text(s)) for s in self._spans(starts, whole.stop)]
+        first = items.google_result(whole, self._text(whole))
+        if not first.type:
+            return [first]
+        starts = [starts[0], *filter(self._starts_result, starts[1:])]
+        return [items.google_result(s, self._text(s)) for s in self._spans(starts, whole.stop)]
 
-def _numpy_sections(lines: Sequence[str]) -> Iterator[Section]:
-    starts = [
-        number
-        for number, (title, rule) in enumerate(pairwise(lines))
-        if title.strip()[:1].isalpha() and re.fullmatch(r"-{3,}", rule.strip())
-    ]
-    for start, end in pairwise([*starts, len(lines)]):
-        yield _section(lines, lines[start].strip(), _trimmed(lines, start, end), 2, "numpy")
-
-
-def _sphinx_sections(lines: Sequence[str]) -> Iterator[Section]:
-    sections: list[Section] = []
-    for start, line in enumerate(lines):
-        if (sections and start < sections[-1].lines.stop) or not _FIELD.match(line.strip()):
-            continue
-        end = _block_end(lines, start)
-        # A field often goes on, wrongly, at the same indentation.
-        while (
-            end < len(lines) and lines[end - 1].strip() and lines[end].strip()[:1] not in ("", ":")
-        ):
-            end = _block_end(lines, end)
-        span = _trimmed(lines, start, end)
-        match = _FIELD.match(_text(lines, span))
-        assert match
-        title, item = match["field"].lower(), _item(span, match)
-        if title.endswith("type"):
-            item = Item(span, item.names, " ".join(item.text.split()), "", is_type=True)
-        last = sections[-1] if sections else None
-        if (
-            last
-            and last.part == _PARTS.get(title)
-            and not _text(lines, range(last.lines.stop, start))
-        ):
-            last.lines = range(last.lines.start, span.stop)
-            last.items.append(item)
-        else:
-            sections.append(Section(title, span, [item]))
-    yield from sections
+    def _starts_result(self, number: int) -> bool:
+        item = items.google_result(range(0), self._lines[number].strip())
+        return number not in self._opaque and bool(item.text) and items.is_type_name(item.type)

@@ -8,14 +8,14 @@ from defscribe.docstrings.outline import Docstring, Entry, Part
 from defscribe.docstrings.sentences import shortened
 
 _LONGEST_DEFAULT = 40
-_TITLES = {
+TITLES = {
     Part.PARAMETERS: "Parameters",
     Part.ATTRIBUTES: "Attributes",
     Part.RETURNS: "Returns",
     Part.YIELDS: "Yields",
     Part.RAISES: "Raises",
 }
-_FIELDS = {
+FIELDS = {
     Part.PARAMETERS: ("param", "type"),
     Part.ATTRIBUTES: ("ivar", "vartype"),
     Part.RETURNS: ("return", "rtype"),
@@ -36,7 +36,8 @@ def render(docstring: Docstring, layout: Layout, open_part: Part = Part.SUMMARY)
     for part, entries in groupby(docstring, key=lambda entry: entry.part):
         if part != open_part:
             in_field_list = layout.style == "sphinx" and open_part != Part.SUMMARY
-            lines += [] if in_field_list else ["", *heading(_TITLES[part], layout.style)]
+            if not in_field_list:
+                lines += ["", *heading(TITLES[part], layout.style)]
         for entry in entries:
             if part == Part.SUMMARY:
                 lines += _summary(entry.text, layout, alone=len(docstring) == 1)
@@ -50,11 +51,13 @@ def literal(docstring: Docstring, layout: Layout) -> str:
     """Return the source of a docstring, from its opening quotes to its closing ones."""
     lines = render(docstring, layout)
     raw = any("\\" in line for line in lines) and not any(layout.quotes in line for line in lines)
-    opening = "r" * raw + layout.quotes
+    opening = f"r{layout.quotes}" if raw else layout.quotes
     lines = [escaped(line, layout.quotes, raw) for line in lines]
     if len(lines) == 1 and layout.room_after(opening + lines[0] + layout.quotes) >= 0:
         return opening + lines[0] + layout.quotes
-    return opening + indented([""] * layout.starts_below + [*lines, layout.quotes], layout)
+    if layout.starts_below:
+        lines.insert(0, "")
+    return opening + indented([*lines, layout.quotes], layout)
 
 
 def indented(lines: list[str], layout: Layout) -> str:
@@ -93,7 +96,8 @@ def _summary(text: str, layout: Layout, alone: bool) -> list[str]:
     # Room is kept for the quotes, and for an `r` before them.
     margin = " " * 4
     if layout.may_shorten:
-        text = shortened(text, layout.room_after(margin + layout.quotes * alone))
+        closing = layout.quotes if alone else ""
+        text = shortened(text, layout.room_after(margin + closing))
     first, *rest = wrap(margin, text.split(), "", layout)
     return [first.lstrip(), *rest]
 
@@ -131,7 +135,7 @@ def _numpy(entry: Entry, layout: Layout) -> list[str]:
 
 
 def _sphinx(entry: Entry, layout: Layout) -> list[str]:
-    field, type_field = _FIELDS[entry.part]
+    field, type_field = FIELDS[entry.part]
     name = " " + entry.name.replace("*", "\\*") if entry.name else ""
     lines = wrap(f":{field}{name}:", _words(entry), layout.step, layout)
     if kind := _type(entry, layout):

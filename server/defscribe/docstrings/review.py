@@ -1,117 +1,130 @@
-"""Compare what a docstring says with the signature that it stands under."""
+"""Compare the parameters that a docstring lists with those of its signature."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from defscribe.docstrings.outline import Docstring, Entry, Part
-from defscribe.docstrings.parse import Item, find_item
+from defscribe.docstrings.doubts import is_remark, why_it_may_be_prose
+from defscribe.docstrings.items import Item
+from defscribe.docstrings.outline import Entry, Part
+from defscribe.docstrings.parse import KEYWORD_FIELDS, KEYWORD_TITLES, RESULTS, Section, items_of
+from defscribe.docstrings.signature import Signature
+from defscribe.docstrings.spelling import is_respelling
 from defscribe.docstrings.written import Written
-from defscribe.syntax.words import words
 
-# Prose that only looks like an entry, such as "Note: this is slow" among the parameters.
-_PROSE = re.compile(r"[A-Z][a-z]+|[A-Z]{3,}|.*\..*|default|defaults|example|note|see|type|optional")
+# What starts a line that describes a name in a form of the author's own.
+_OWN_FORM = re.compile(
+    r"\s*(?:(?:[-*+]|\d+[.)]|[A-Z]\w+(?: \w+)?:) +)?[`*\\]*(\w+)[`*]*"
+    r"\s*(?:\(.*?\)\s*)?(?::|--? |[\u2013\u2014]|$)"
+    r"|\s*[@:\\](?:param|arg|key)\w*:? +(?:[\w.\[\]]+ +(?=\w+:))?[`*\\]*(\w+)"
+)
 
-_OTHERS_ELSEWHERE = re.compile(r"(?:other|remaining) (?:arguments|parameters),? (?:see|are)", re.I)
-_REFERENCE = re.compile(r"\b(?:[Ss]ee|override|[Ss]ame as)\b|:(?:func|meth)\w*:`")
 
-
-@dataclass(frozen=True)
+@dataclass
 class Review:
     """How a docstring's parameters differ from the signature's.
 
     Attributes:
         order: The signature's names, without stars.
-        missing: The parameters that have no entry.
-        gone: The names that have an entry but no parameter.
-        renamed: The new name for each entry whose parameter was renamed.
         is_listed: Whether the docstring lists parameters at all.
+        missing: The parameters that have no entry.
+        renamed: The new name for each entry whose parameter was surely renamed.
+        gone: The names that are plainly an entry's, and plainly no parameter's.
+        doubts: The other names that are no parameter's, each with why its entry may be right.
     """
 
     order: tuple[str, ...]
-    missing: tuple[Entry, ...]
-    gone: tuple[str, ...]
-    renamed: dict[str, str]
     is_listed: bool
+    missing: list[Entry] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    gone: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def possible_names(self) -> list[str]:
+        """The parameters that an entry in `gone` may have been renamed to."""
+        names = [entry.name for entry in self.missing if not entry.name.startswith("*")]
+        return names if self.gone else []
 
 
-def parameter_items(written: Written) -> list[Item]:
-    """Return the entries of every section that lists parameters."""
+def review(written: Written, signature: Signature, renames: Mapping[str, str]) -> Review:
+    """Compare a docstring with a signature, given the renames that are known from elsewhere."""
+    items = items_of(written.sections, Part.PARAMETERS)
+    known = set(signature.names)
+    listed = {name for item in items for name in _names_in(item, known) if not item.is_type}
+    found = Review(signature.names, bool(items))
+    if not written.has_shared_text:
+        described = listed | _described_in_prose(written)
+        found.missing = [e for e in signature.parameters if e.name.lstrip("*") not in described]
+
+    for section, item, name in _unknown_entries(written, known):
+        if new := _new_name(name, found.missing, renames):
+            found.renamed[name] = new.name.lstrip("*")
+            found.missing.remove(new)
+        elif (
+            name in found.renamed
+            or name in signature.other_names
+            or (signature.takes("**") and _is_for_keywords(written, section, item))
+        ):
+            continue
+        elif doubt := _doubt(written, signature, found, section, item, name):
+            found.doubts[name] = doubt
+        elif name not in found.gone:
+            found.gone.append(name)
+    found.gone = [name for name in found.gone if name not in found.doubts]
+    if len(listed - known) > len(found.renamed) + len(found.gone):
+        # The further entries say what `*args` and `**kwargs` take.
+        found.missing = [entry for entry in found.missing if not entry.name.startswith("*")]
+    return found
+
+
+def _names_in(item: Item, known: set[str]) -> tuple[str, ...]:
+    """Return an entry's names; in `:param token str:`, name and type are swapped."""
+    first_word = item.type.partition(" ")[0]
+    is_swapped = not item.is_type and first_word in known and not known & set(item.names)
+    # Only a Sphinx field has its type before its name, where the two are easily confused.
+    return (first_word,) if is_swapped and item.is_field else item.names
+
+
+def _unknown_entries(written: Written, known: set[str]) -> list[tuple[Section, Item, str]]:
     return [
-        item for each in written.sections if each.part == Part.PARAMETERS for item in each.items
+        (section, item, name)
+        for section in written.sections
+        if section.part == Part.PARAMETERS
+        for item in section.items
+        if not item.is_type and not is_remark(item)
+        for name in _names_in(item, known)
+        if name not in known
     ]
 
 
-def review(written: Written, parameters: Docstring, accepted: Collection[str] = ()) -> Review:
-    """Compare a docstring with some parameters.
-
-    Args:
-        written: The docstring.
-        parameters: The signature's.
-        accepted: Other names that a call may use, such as those of overloads.
-    """
-    order = tuple(entry.name.lstrip("*") for entry in parameters)
-    items = parameter_items(written)
-    told = {name: item for item in items if not item.is_type for name in item.names}
-    strange = [
-        name
-        for name, item in told.items()
-        if name not in (*order, *accepted, "self", "cls") and (item.text or item.type)
-        if not _PROSE.fullmatch(name)
-    ]
-    missing = [entry for entry in parameters if entry.name.lstrip("*") not in told]
-    takes_any = any(entry.name.startswith("*") for entry in parameters)
-    takes_keywords = any(entry.name.startswith("**") for entry in parameters)
-
-    renamed = {}
-    for name in strange:
-        place = [each for each in told if each not in ("self", "cls")].index(name)
-        new = parameters[place] if place < len(parameters) else None
-        if new in missing and new and not new.name.startswith("*"):
-            old = find_item(written.sections, Entry(Part.PARAMETERS, name))
-            same_type = bool(old and new.annotation) and _type(old) == _plain(new.annotation)
-            if _similar(name, new.name) or (same_type and not takes_keywords):
-                renamed[name] = new.name
-                missing.remove(new)
-    gone = [name for name in strange if name not in renamed]
-    # `*args` can stand only for entries that it has none of its own beside.
-    if gone and (takes_keywords or (takes_any and any(e.name.startswith("*") for e in missing))):
-        gone, missing = [], [entry for entry in missing if not entry.name.startswith("*")]
-    return Review(order, tuple(missing), tuple(gone), renamed, bool(items))
+def _described_in_prose(written: Written) -> set[str]:
+    """Return the names that start a line outside the results, as entries in any form do."""
+    results = {n for section in written.sections if section.part in RESULTS for n in section.lines}
+    starts = (_OWN_FORM.match(line) for n, line in enumerate(written.bare) if n not in results)
+    return {start[1] or start[2] for start in starts if start}
 
 
-def complaints(found: Review, written: Written) -> list[str]:
-    """Say what is stale. A docstring without sections never is, nor one that leaves out `*args`."""
-    if not written.style:
-        return []
-    text = "".join(written.lines)
-    # Without a plain list, any mention will do; with one, a mention as code, such as `name`.
-    is_plain = found.is_listed and all(each.is_tidy for each in written.sections)
-    mention = r"[`*]{}[`*=]" if is_plain else r"\b{}\b"
-    refers = _OTHERS_ELSEWHERE.search(text) or (not found.is_listed and _REFERENCE.search(text))
-    lacking = [
-        entry.name
-        for entry in found.missing
-        if entry.name[0] not in "*_" and not refers
-        if not re.search(mention.format(entry.name), text)
-    ]
-    return [
-        *(f"has `{old}`, which is now `{new}`" for old, new in found.renamed.items()),
-        *(f"has `{name}`, which is not a parameter" for name in found.gone),
-        *([f"lacks {', '.join(f'`{name}`' for name in lacking)}"] if lacking else []),
-    ]
+def _new_name(old: str, missing: list[Entry], renames: Mapping[str, str]) -> Entry | None:
+    if old in renames:
+        found = [entry for entry in missing if entry.name.lstrip("*") == renames[old]]
+    else:
+        found = [entry for entry in missing if is_respelling(old, entry.name)]
+    return found[0] if len(found) == 1 else None
 
 
-def _similar(old: str, new: str) -> bool:
-    short, long = sorted((words(old), words(new)), key=lambda each: len("".join(each)))
-    is_cut = len("".join(short)) > 2 and "".join(long).startswith("".join(short))
-    return set(short) <= set(long) or is_cut or SequenceMatcher(None, old, new).ratio() >= 0.7
+def _is_for_keywords(written: Written, section: Section, item: Item) -> bool:
+    is_field = written.bare[item.lines.start].lstrip(" \t:").startswith(KEYWORD_FIELDS)
+    is_section = section.title in (*KEYWORD_TITLES, "other parameters")
+    return is_section or (item.is_field and is_field)
 
 
-def _type(item: Item | None) -> str:
-    return _plain(re.sub(r",\s*(?:optional|default).*", "", item.type)) if item else ""
-
-
-def _plain(annotation: str) -> str:
-    return re.sub(r"[\s`'\"]", "", annotation)
+def _doubt(
+    written: Written, signature: Signature, found: Review, section: Section, item: Item, name: str
+) -> str | None:
+    if reason := signature.why_it_may_take(name):
+        return reason
+    for entry in found.missing:
+        if entry.name.startswith("*"):
+            return f"`{entry.name}` may take it"
+    return why_it_may_be_prose(written, section, item, set(signature.names))

@@ -4,8 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from defscribe.docstrings.parse import Section, sections_of, style_of
+from defscribe.docstrings.parse import Section, main_style, sections_of, style_of
 from defscribe.syntax.definitions import DocstringLiteral
+
+# A place in a template that `%`, `str.format` or `string.Template` fills.
+PLACEHOLDER = re.compile(
+    r"%(?:\([\w:. -]+\))?[sdr]|\{(?:[\w.]+(?:\[\w+\])?)?\}|\$\{?[A-Za-z_]\w*\}?"
+)
 
 _ONE_STRING = re.compile(r"""([rRuU]?)("{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*)\2""", re.DOTALL)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
@@ -22,7 +27,6 @@ class Written:
         newline: The line end for new lines.
         lines: Each line with its own end. The first is indented as if it stood alone.
         closing: The white space before closing quotes that have a line to themselves, else None.
-        style: The style of its sections, if it has any.
     """
 
     prefix: str
@@ -31,7 +35,6 @@ class Written:
     newline: str
     lines: tuple[str, ...]
     closing: str | None
-    style: str | None
 
     @property
     def raw(self) -> bool:
@@ -46,7 +49,17 @@ class Written:
     @cached_property
     def sections(self) -> list[Section]:
         """The sections."""
-        return sections_of(self.bare, self.style) if self.style else []
+        return sections_of(self.bare)
+
+    @property
+    def style(self) -> str | None:
+        """The style of most of its sections, if it has any."""
+        return main_style(self.sections)
+
+    @property
+    def has_shared_text(self) -> bool:
+        """Whether a line is only a placeholder, which may stand for any entries or sections."""
+        return any(PLACEHOLDER.fullmatch(line.strip()) for line in self.bare)
 
     def spliced(self, span: range, lines: list[str]) -> "Written":
         """Return a copy with other lines in the place of some; any without an end get one."""
@@ -72,8 +85,7 @@ def read_written(literal: DocstringLiteral, indent: str, newline: str) -> Writte
     *lines, last = _LINE.findall(indent + inside + "\n")
     is_alone = bool(lines) and not last.strip()
     lines += [] if is_alone else [last[:-1] + newline]
-    style = style_of("\n".join(line.rstrip("\r\n") for line in lines))
-    if style != style_of(literal.value):
-        return None
     closing = last[:-1] if is_alone else None
-    return Written(prefix, quotes, indent, newline, tuple(lines), closing, style)
+    written = Written(prefix, quotes, indent, newline, tuple(lines), closing)
+    # With escapes such as a backslash and an n, the value may have sections that the source hides.
+    return None if style_of(literal.value) and not written.style else written

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from defscribe.errors import UnusableOutputError
+from defscribe.errors import LeftAloneError, UnusableOutputError
 from defscribe.syntax.compiling import compiles, parse_python
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
@@ -29,12 +29,18 @@ def verify_docstring(module: Module, function: Definition, edit: Edit) -> None:
 
     Raises:
         UnusableOutputError: If it does not.
+        LeftAloneError: If doctest would find other examples in the docstring than before.
     """
     before, after = (edited_function(module, function, edits) for edits in ([], [edit]))
     old_code, new_code = _without_docstring(before), _without_docstring(after)
     is_closed = after.docstring and after.docstring.closed
     if not is_closed or not after.is_documented or old_code not in (None, new_code):
         raise UnusableOutputError(f"a docstring cannot be put into `{function.name}` safely")
+    is_rewritten = before.is_documented and edit.end > edit.start
+    if is_rewritten and _examples(before) != _examples(after):
+        raise LeftAloneError(
+            f"the docstring of `{function.name}` is left as it is, since its examples would change"
+        )
 
 
 def verified_text(module: Module, edits: Sequence[Edit]) -> str:
@@ -63,3 +69,16 @@ def _without_docstring(function: Definition) -> str | None:
         return ast.dump(tree)
     except RecursionError:
         return None
+
+
+def _examples(function: Definition) -> list[tuple[str, str]] | None:
+    """Return the code and output of each doctest; None if doctest cannot read them."""
+    if not function.docstring or ">>>" not in function.docstring.value:
+        return []
+    import doctest  # It is slow to import, and few docstrings need it.
+
+    try:
+        examples = doctest.DocTestParser().get_examples(function.docstring.value)
+    except ValueError:
+        return None
+    return [(example.source, example.want) for example in examples]

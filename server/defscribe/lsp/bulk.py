@@ -15,7 +15,7 @@ from defscribe.docstrings.outline import Docstring
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
 from defscribe.features.docstring.plan import Scope, needs_module_docstring, plan_for
-from defscribe.features.docstring.write import docstring_edits
+from defscribe.features.docstring.write import docstring_change
 from defscribe.features.verify import verified_text
 from defscribe.index.resolver import SourceTree
 from defscribe.lsp.anchors import anchor_of, find_anchored
@@ -116,7 +116,7 @@ async def _placed(ls: Session, file: _File) -> tuple[Document, list[Edit]] | Non
         for definition, filled in file.written:
             with suppress(DefscribeError):
                 found = find_anchored(now, anchor_of(file.document, definition))
-                edits += docstring_edits(now.module, found, filled, file.settings)
+                edits += docstring_change(now.module, found, filled, file.settings).edits
             await asyncio.sleep(0)
         await asyncio.to_thread(verified_text, now.module, edits)
         return (now, edits) if edits else None

@@ -12,7 +12,8 @@ from defscribe.features.docstring.context import (
     with_project_habits,
 )
 from defscribe.features.docstring.fill import fill
-from defscribe.features.docstring.write import content_of, slots_for
+from defscribe.features.docstring.update import Revision
+from defscribe.features.docstring.write import UPDATE, content_of, slots_for
 from defscribe.index.resolver import ImportResolver
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
@@ -47,11 +48,16 @@ async def neighbour_for(
 
 
 async def written_docstring(
-    ls: Session, document: Document, definition: Definition, settings: Settings, priority: Priority
+    ls: Session,
+    document: Document,
+    definition: Definition,
+    settings: Settings,
+    priority: Priority,
+    revision: Revision = UPDATE,
 ) -> tuple[Settings, Docstring]:
     """Return the settings with the project's habits, and a definition's slots with their prose."""
     settings = await with_habits(ls, settings)
-    slots = slots_for(document.module, definition, settings)
+    slots = slots_for(document.module, definition, settings, revision)
     content = content_of(definition), slots
     if (known := ls.generation.recall(content, settings) if slots else ()) is not None:
         return settings, known

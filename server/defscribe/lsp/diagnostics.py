@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from defscribe.features.docstring.update import staleness
+from defscribe.features.check.parameters import staleness
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 
@@ -39,6 +39,11 @@ async def check_all(ls: Session, params: object = None) -> None:
     """Follow a change that may bear on any open document: to a notebook, or to the settings."""
     uris = ls.marked | {each.uri for each in ls.documents.all()}
     await asyncio.gather(*(check_document(ls, uri) for uri in uris))
+
+
+def own_diagnostics(context: types.CodeActionContext) -> list[types.Diagnostic]:
+    """Return those of the diagnostics at a cursor that we published."""
+    return [each for each in context.diagnostics if each.source == SOURCE]
 
 
 def _diagnostics(document: Document) -> list[types.Diagnostic]:

@@ -1,6 +1,7 @@
 """The editor's open documents, kept with our own line table."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
 from defscribe.errors import DefscribeError
+from defscribe.lsp.history import History
 from defscribe.python_file import PythonFile
 from defscribe.syntax.module import Module
 from defscribe.syntax.text import Edit, Source
@@ -60,6 +62,7 @@ class Documents(Workspace):
         super().__init__(plain.root_uri, workspace_folders=folders, position_encoding=encoding)
         self._encoding = types.PositionEncodingKind(encoding).value
         self._open: dict[str, Document] = {}
+        self._histories: dict[str, History] = {}
 
     def get(self, uri: str) -> Document | None:
         """Return the current version of a document, if it is open."""
@@ -94,6 +97,10 @@ class Documents(Workspace):
         if not file.encoding.startswith("utf-8") and not file.module.text.isascii():
             raise DefscribeError(f"it is in {file.encoding}; open it first")
         return Document(uri, None, file.module.text, self._encoding)
+
+    def history(self, uri: str) -> Iterable[Module]:
+        """Return earlier versions of an open document, the newest first."""
+        return self._histories[uri].versions() if uri in self._histories else ()
 
     def other_cells(self, uri: str) -> list[Document]:
         """Return the other cells of the notebook that a document is a cell of."""
@@ -146,6 +153,7 @@ class Documents(Workspace):
         """Take in a document that was opened."""
         uri, version = text_document.uri, text_document.version
         self._open[uri] = Document(uri, version, text_document.text, self._encoding)
+        self._histories[uri] = History(text_document.text)
         super().put_text_document(types.TextDocumentItem(uri, "python", version, ""), notebook_uri)
 
     def update_text_document(
@@ -154,15 +162,17 @@ class Documents(Workspace):
         """Apply one change, to a range or to the whole text."""
         if not (old := self.get(text_doc.uri)):
             return
-        text = change.text
+        text, line = change.text, None
         if isinstance(change, types.TextDocumentContentChangePartial):
             source = Source(old.text)
             ends = (change.range.start, change.range.end)
             start, end = (source.offset(at.line, at.character, self._encoding) for at in ends)
-            text = source.edited([Edit(start, end, text)])
+            text, line = source.edited([Edit(start, end, text)]), change.range.start.line
+        self._histories[old.uri].record(old.text, line)
         self._open[old.uri] = Document(old.uri, text_doc.version, text, self._encoding)
 
     def remove_text_document(self, doc_uri: str) -> None:
         """Forget a document that was closed."""
         self._open.pop(doc_uri, None)
+        self._histories.pop(doc_uri, None)
         super().remove_text_document(doc_uri)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from defscribe.errors import DefscribeError
 from defscribe.features.docstring.hover import needs_hover
-from defscribe.features.docstring.write import content_of, docstring_edits
+from defscribe.features.docstring.write import content_of, docstring_change
 from defscribe.features.verify import verified_text
 from defscribe.lsp.context import written_docstring
 from defscribe.lsp.documents import Document
@@ -45,7 +45,7 @@ async def _after_a_rest(ls: Session, document: Document, line: int) -> None:
         with_habits, filled = await asyncio.shield(task)
         if len(module.text) <= _LONGEST_CHECKED_AHEAD:
             # The file's layout and the verdict are remembered, so the real edit need not wait.
-            verified_text(module, docstring_edits(module, definition, filled, with_habits))
+            verified_text(module, docstring_change(module, definition, filled, with_habits).edits)
 
 
 def _undocumented_near(module: Module, line: int) -> Definition | None:

@@ -10,13 +10,14 @@ from defscribe.docstrings.parse import Section, find_item, sections_of, style_of
 from defscribe.docstrings.render import escaped, indented, render, wrap
 from defscribe.docstrings.sentences import first_sentence, is_prose
 from defscribe.features.docstring.fill import fill
+from defscribe.features.docstring.plan import takes_sections
 from defscribe.features.verify import edited_function, verified_text, verify_docstring
 from defscribe.models.decoding import Decoder
 from defscribe.models.prompts.docstring import draft_request
 from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
-from defscribe.syntax.facts import facts_of
+from defscribe.syntax.facts import Facts, facts_of
 from defscribe.syntax.module import Module
 from defscribe.syntax.text import LINE_END, Edit
 
@@ -173,13 +174,15 @@ class _Continuation:
         sections, last = self._parsed(typed), self._last_part(typed)
         return tuple(
             entry
-            for entry in outline(facts_of(self.function))
+            for entry in outline(
+                facts_of(self.function) if takes_sections(self.draft.function) else Facts()
+            )
             if entry.part >= last and not find_item(sections, entry)
             if entry.part != Part.SUMMARY
         )
 
     def _parsed(self, typed: str) -> list[Section]:
-        return sections_of(typed.split("\n"), self.layout.style)
+        return sections_of(typed.split("\n"))
 
     def _last_part(self, typed: str) -> Part:
         parts = [section.part for section in self._parsed(typed) if section.part]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from defscribe.docstrings.outline import Part, outline
-from defscribe.docstrings.parse import find_item, sections_of, style_of
+from defscribe.docstrings.parse import find_item, sections_in
 from defscribe.features.docstring.borrowing import names_another
 from defscribe.index.similar import (
     LONGEST_SENTENCE,
@@ -55,8 +55,7 @@ def docstring_neighbour(index: WorkspaceIndex, path: str, function: Definition) 
     slots = [slot for slot in outline(facts_of(function)) if slot.part == Part.PARAMETERS]
     told: dict[str, list[str]] = {slot.name: [] for slot in slots}
     for entry in near[-5:]:
-        if style := style_of(entry.docstring):
-            sections = sections_of(entry.docstring.split("\n"), style)
+        if sections := sections_in(entry.docstring):
             for slot in slots:
                 if (item := find_item(sections, slot)) and item.text:
                     said = opening_sentence(item.text)

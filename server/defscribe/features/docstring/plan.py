@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from defscribe.docstrings.layout import initializer_is_in_class
 from defscribe.settings import Settings
+from defscribe.syntax.decorators import is_shown_to_users, is_test
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import SECONDARY, Module
 from defscribe.syntax.references import inherited, inherits_docstring
@@ -69,6 +70,11 @@ def is_public(definition: Definition) -> bool:
     scopes = list(definition.lineage())
     in_function = any(not scope.is_class for scope in scopes[1:])
     return not in_function and not any(re.match(r"_(?!_\w+__\Z)", scope.name) for scope in scopes)
+
+
+def takes_sections(function: Definition) -> bool:
+    """Tell whether programmers call a function, and so want to read of its parameters."""
+    return not is_shown_to_users(function) and not is_test(function)
 
 
 def _needs_docstring(

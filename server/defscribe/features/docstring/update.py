@@ -1,28 +1,47 @@
-"""What an existing docstring lacks or has too much of, and how it reads once that is mended."""
+"""Update a docstring: what it lacks or has too much of, and how it reads once that is mended."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from defscribe.docstrings import merge
 from defscribe.docstrings.convert import UnconvertibleError, converted
-from defscribe.docstrings.layout import Layout
-from defscribe.docstrings.merge import merged
+from defscribe.docstrings.layout import Layout, place_of_initializer
 from defscribe.docstrings.outline import MAX_ENTRIES, Docstring, Entry, Part, outline
-from defscribe.docstrings.parse import style_of
-from defscribe.docstrings.review import Review, complaints, parameter_items, review
-from defscribe.docstrings.written import Written, read_written
+from defscribe.docstrings.parse import RESULTS, items_of, style_of
+from defscribe.docstrings.review import Review, review
+from defscribe.docstrings.signature import Signature, signature_of
+from defscribe.docstrings.written import PLACEHOLDER, Written, read_written
 from defscribe.errors import LeftAloneError
+from defscribe.features.docstring.plan import takes_sections
+from defscribe.syntax.decorators import is_property, unknown_decorator
 from defscribe.syntax.definitions import Definition
-from defscribe.syntax.facts import Facts, facts_of, own_parameters, parameters_of
+from defscribe.syntax.facts import facts_of
 from defscribe.syntax.module import Module
 
-_PROPERTIES = frozenset({"property", "cached_property", "setter"})
-_RESULTS = {Part.RETURNS, Part.YIELDS}
+# A result that is described in a form that is not a section, as in "Returns: the sum".
+_RESULT_IN_PROSE = re.compile(
+    r"(?im)^\s*[@:\\*]*(?:returns?|yields?|rtype)\**(?: value)?\s*(?::|--? |$)|^\s*[@\\]return"
+)
+_FORMAT_MARKS = re.compile(r"[{}%$]")
 
 
-def staleness(module: Module, definition: Definition) -> list[str]:
-    """Say how a docstring's sections disagree with the signature. No body is parsed for this."""
-    found = _reviewed(module, definition) if has_sections(definition) else None
-    return complaints(found[1], found[0]) if found else []
+@dataclass(frozen=True)
+class Revision:
+    """What is to be done to a docstring that is there.
+
+    Attributes:
+        update: Whether its entries follow the signature.
+        convert: Whether its sections are turned into the style of the settings.
+        renames: The old and new names of parameters that are known to have been renamed.
+        replacements: The old and new names of parameters that are known not to have been.
+    """
+
+    update: bool = True
+    convert: bool = False
+    renames: tuple[tuple[str, str], ...] = ()
+    replacements: tuple[tuple[str, str], ...] = ()
 
 
 def has_sections(definition: Definition) -> bool:
@@ -30,91 +49,188 @@ def has_sections(definition: Definition) -> bool:
     return bool(definition.docstring and style_of(definition.docstring.value))
 
 
-def is_up_to_date(module: Module, definition: Definition) -> bool:
-    """Tell whether an update would leave a docstring as it is."""
-    if not (found := _reviewed(module, definition)):
-        return True
-    written, differences = found
-    if differences.gone or differences.renamed:
-        return False
-    unchanged = merged(written, differences, (), Layout()).lines == written.lines
-    return unchanged and not entries_to_add(module, definition)
+@dataclass(frozen=True)
+class Update:
+    """The changes that one docstring needs. Each part is worked out when it is first asked for."""
 
+    module: Module
+    definition: Definition
+    revision: Revision = field(default_factory=Revision)
 
-def entries_to_add(module: Module, definition: Definition) -> Docstring:
-    """Return the slots that a docstring lacks."""
-    if not (found := _reviewed(module, definition)):
-        return ()
-    written, differences = found
-    if definition.is_class:
-        return differences.missing
-    text, told = "".join(written.lines), {each.part for each in written.sections}
-    later = [
-        entry
-        for entry in outline(replace(facts_of(definition), parameters=()))[1:]
-        if (entry.name.rpartition(".")[2] not in text if entry.name else not told & _RESULTS)
-    ]
-    return (*differences.missing, *later)
+    @cached_property
+    def written(self) -> Written | None:
+        """The docstring's lines; None if it is not closed, or not one plain string."""
+        literal = self.definition.docstring
+        if not literal or not literal.closed:
+            return None
+        return read_written(literal, self.module.body_indent(self.definition), self.module.newline)
 
+    @cached_property
+    def signature(self) -> Signature | None:
+        """What the docstring's parameters can be compared with, if anything."""
+        if not self.written or not self.revision.update:
+            return None
+        # A property's docstring may well describe the parameters of what it returns.
+        if is_property(self.definition) or "setter" in self.definition.decorator_names:
+            return None
+        lists = [each for each in self.written.sections if each.part == Part.PARAMETERS]
+        items = items_of(lists, Part.PARAMETERS)
+        # A heading over something that we cannot read may be a list in the author's own style.
+        if any(not each.items for each in lists) or len(items) > MAX_ENTRIES:
+            return None
+        if not items and not self._should_list_parameters():
+            return None
+        signature = signature_of(self.module, self.definition)
+        return signature if signature and len(signature.parameters) <= MAX_ENTRIES else None
 
-def updated_literal(
-    module: Module, definition: Definition, new: Docstring, layout: Layout, convert: bool
-) -> str:
-    """Return the source of a docstring after the update.
+    @cached_property
+    def review(self) -> Review:
+        """How the listed parameters differ from the signature's."""
+        if not self.written or not self.signature:
+            return Review((), is_listed=False)
+        return review(self.written, self.signature, dict(self.revision.renames))
 
-    Raises:
-        LeftAloneError: If it is to be converted, and cannot be converted whole.
-    """
-    assert definition.docstring
-    found = _reviewed(module, definition)
-    before = found[0] if found else _written(module, definition)
-    if not before:
-        if convert:
-            raise LeftAloneError(f"the docstring of `{definition.name}` is not one plain string")
-        return definition.docstring.code
-    after = merged(before, found[1], new, layout) if found else before
-    if convert and before.style not in (None, layout.style):
-        try:
-            after = converted(after, layout)
-        except UnconvertibleError as error:
+    @cached_property
+    def undecided(self) -> list[tuple[str, str]]:
+        """Each entry and parameter that may be one and the same, with nothing to show it."""
+        decided = {name for pair in self.revision.replacements for name in pair}
+        olds = [name for name in self.review.gone if name not in decided]
+        news = [name for name in self.review.possible_names if name not in decided]
+        return [(old, new) for old in olds for new in news]
+
+    @cached_property
+    def removals(self) -> list[str]:
+        """The names whose entries are removed."""
+        kept = {old for old, _ in self.undecided}
+        return [name for name in self.review.gone if name not in kept]
+
+    @cached_property
+    def slots(self) -> Docstring:
+        """The entries to add."""
+        if not self.written or not self.revision.update or self.written.has_shared_text:
+            return ()
+        held_back = {new for _, new in self.undecided}
+        slots = [entry for entry in self.review.missing if entry.name not in held_back]
+        if not self.definition.is_class and takes_sections(self.definition):
+            slots += self._missing_outcomes(self.written)
+        return tuple(slots)
+
+    @property
+    def changes_anything(self) -> bool:
+        """Whether an update would do more than leave the docstring as it is."""
+        if not self.written:
+            return False
+        is_sorted = merge.in_order(self.written, self.review.order) is self.written
+        return bool(self.review.gone or self.review.renamed or not is_sorted or self.slots)
+
+    def revised(self, filled: Docstring, layout: Layout) -> tuple[str, list[str]]:
+        """Return the source of the docstring afterwards, and what its author must be told.
+
+        Raises:
+            LeftAloneError: If it cannot be read, or would be left with no text.
+        """
+        name, literal = self.definition.name, self.definition.docstring
+        assert literal
+        if not (before := self.written):
             raise LeftAloneError(
-                f"`{definition.name}` is left as it is, because {error}"
-            ) from error
-    return definition.docstring.code if after.lines == before.lines else after.source(before)
+                f"the docstring of `{name}` is left as it is, because it is not one plain string"
+            )
+        after, notes = self._merged(before, filled, layout), list(self._notes(before))
+        if not "".join(after.bare).strip():
+            raise LeftAloneError(f"the docstring of `{name}` lists only parameters that are gone")
+        if self.revision.convert:
+            try:
+                after = converted(after, layout, self._result_types())
+            except UnconvertibleError as error:
+                notes.append(f"the docstring of `{name}` is not converted, because {error}")
+        return literal.code if after.lines == before.lines else after.source(before), notes
+
+    def doubts(self) -> Iterator[str]:
+        """Yield a sentence for each entry that is left for its author to decide on."""
+        where = f"in the docstring of `{self.definition.name}`"
+        if self.undecided:
+            olds, news = zip(*self.undecided, strict=True)
+            yield (
+                f"{where}, {_listed(olds, 'and')} may have become {_listed(news, 'or')}, or may "
+                "be gone; rename or delete the entry, and update again"
+            )
+        for reason in dict.fromkeys(self.review.doubts.values()):
+            names = [name for name, why in self.review.doubts.items() if why == reason]
+            yield (
+                f"{where}, no parameter is named {_listed(names, 'or')}; "
+                f"that text stays, because {reason}"
+            )
+
+    def _should_list_parameters(self) -> bool:
+        owner = self.definition.owner
+        if owner and self.definition is owner.initializer and place_of_initializer(owner):
+            return False
+        return not self.definition.is_class and takes_sections(self.definition)
+
+    def _missing_outcomes(self, written: Written) -> Iterator[Entry]:
+        """Yield the results and exceptions that the docstring does not speak of."""
+        text = "\n".join(written.bare)
+        parts = {section.part for section in written.sections}
+        has_result = parts & set(RESULTS) or _RESULT_IN_PROSE.search(text)
+        unreadable = {each.part for each in written.sections if not each.items}
+        for entry in outline(replace(facts_of(self.definition), parameters=()))[1:]:
+            if entry.part in RESULTS:
+                is_described = bool(has_result)
+            else:
+                is_described = entry.part in unreadable or entry.name.rpartition(".")[2] in text
+            if not is_described:
+                yield entry
+
+    def _merged(self, written: Written, filled: Docstring, layout: Layout) -> Written:
+        for old, new in self.review.renamed.items():
+            written = merge.with_name_changed(written, old, new)
+        if self._may_be_template(written):
+            filled = tuple(map(_without_format_marks, filled))
+        # New entries go in first, so that a section which loses all its old ones keeps its place.
+        for entry in filled:
+            written = merge.with_entry(written, entry, self.review.order, layout)
+        for name in self.removals:
+            written = merge.without_entry(written, name)
+        return merge.in_order(written, self.review.order)
+
+    def _may_be_template(self, written: Written) -> bool:
+        """Tell whether something may pass the docstring to `format` or `%`."""
+        is_touched = unknown_decorator(self.definition) or "__doc__" in self.module.text
+        return bool(is_touched or PLACEHOLDER.search("".join(written.bare)))
+
+    def _result_types(self) -> dict[Part, str]:
+        results = (entry for entry in outline(facts_of(self.definition)) if entry.part in RESULTS)
+        return {
+            entry.part: entry.annotation
+            for entry in results
+            if "\\" not in entry.annotation
+            and '"""' not in entry.annotation
+            and not _FORMAT_MARKS.search(entry.annotation)
+        }
+
+    def _notes(self, written: Written) -> Iterator[str]:
+        where = f"in the docstring of `{self.definition.name}`"
+        for old, new in self.review.renamed.items():
+            yield f"{where}, the entry `{old}` is renamed to `{new}`"
+        for name in self.removals:
+            own = (i for i in items_of(written.sections, Part.PARAMETERS) if name in i.names)
+            words = " ".join(written.bare[n].strip() for item in own for n in item.lines)
+            yield f'{where}, the entry `{name}` is removed, as it is no parameter: "{words}"'
+        yield from self.doubts()
 
 
-def _written(module: Module, definition: Definition) -> Written | None:
-    literal = definition.docstring
-    if not literal or not literal.closed:
-        return None
-    return read_written(literal, module.body_indent(definition), module.newline)
+def _listed(names: Iterable[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(f"`{name}`" for name in dict.fromkeys(names))
 
 
-def _reviewed(module: Module, definition: Definition) -> tuple[Written, Review] | None:
-    """Compare a docstring with the signature that it is about, if the file shows one."""
-    written = _written(module, definition)
-    function = definition.initializer if definition.is_class else definition
-    if not written or not function or not function.node:
-        return None
-    # A heading over something that we cannot read may well be a list in the author's own style.
-    empty = [each for each in written.sections if each.part == Part.PARAMETERS and not each.items]
-    if any("".join(written.bare[each.lines.start + 2 :]).strip() for each in empty):
-        return None
-    is_listed = bool(parameter_items(written))
-    if definition.is_class and not is_listed:
-        return None
-    parameters = own_parameters(function)
-    if max(len(parameters), len(parameter_items(written))) > MAX_ENTRIES:
-        return None
-    if function.decorator_names & _PROPERTIES:
-        # Its docstring may well describe the parameters of what it returns.
-        return written, Review((), (), (), {}, is_listed)
-    if function.owner and function is function.owner.initializer and not is_listed:
-        in_class = _written(module, function.owner)
-        parameters = [] if in_class and parameter_items(in_class) else parameters
-    # A decorator that names a parameter may be the one that takes it.
-    accepted = set(re.findall(r"\w+", module.text[function.start : function.header.start]))
-    for overload in module.overloads(function.qualified_name):
-        accepted |= {each.name for each in parameters_of(overload)}
-    slots: tuple[Entry, ...] = outline(Facts(tuple(parameters)))[1:]
-    return written, review(written, slots, accepted)
+def _without_format_marks(entry: Entry) -> Entry:
+    """Return an entry with nothing in it that formatting the docstring would trip over."""
+    annotation, default = (
+        "" if _FORMAT_MARKS.search(code) else code for code in (entry.annotation, entry.default)
+    )
+    # Code in backticks would be falsified by losing a mark, so an ellipsis stands for all of it.
+    text = re.sub(
+        r"`[^`]*`", lambda code: "..." if _FORMAT_MARKS.search(code[0]) else code[0], entry.text
+    )
+    text = _FORMAT_MARKS.sub("", text.replace("%", " percent"))
+    return replace(entry, annotation=annotation, default=default, text=text)

@@ -1,0 +1,1 @@
+"""Report docstrings that disagree with their code."""
