@@ -10,7 +10,7 @@ import { createInterface } from "node:readline";
 import { findPrograms, programFolders } from "../../src/install/programs";
 
 export const ROOT = resolve(__dirname, "../../..");
-const PASSED_ON = /^(HF_HUB_.*|HF_ENDPOINT|PIP_.*|UV_.*|.*(CERT|CA_BUNDLE).*|.*_PROXY|LANG)$/i;
+const PASSED_ON = /^(PIP_.*|UV_.*|.*(CERT|CA_BUNDLE).*|.*_PROXY|LANG)$/i;
 
 export function program(name: RegExp, advice: string): string {
   const [found] = findPrograms(name, programFolders(process.env));
@@ -39,13 +39,14 @@ export class CodeServer {
   readonly storage = join(this.data, "User/globalStorage/defscribe.defscribe");
   private child: ChildProcess | undefined;
 
-  /** Install the extension, start, and return the address. */
-  async start(): Promise<string> {
+  /** Install the extension, start with some more environment variables, and return the address. */
+  async start(variables: Record<string, string>): Promise<string> {
     const command = join(fromCondaForge("code-server", "4.114"), "bin/code-server");
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
       // conda-forge's launcher takes its Node from PATH.
       PATH: [dirname(command), process.env.PATH].join(delimiter),
+      ...variables,
       HOME: this.home,
       EXTENSIONS_GALLERY: "{}",
     };

@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 
 import { CodeServer, ROOT } from "./codeServer";
+import { FakeHub } from "./fakeHub";
 import { eventually, RESULTS, Workbench } from "./workbench";
 
 const QUESTION = "needs to download";
@@ -25,6 +26,7 @@ const NUMPY = /Parameters\n +-{10}\n +values/;
 const SPHINX = /:param values: \w/;
 
 const host = new CodeServer();
+const hub = new FakeHub();
 const FILES = { "inventory.py": INVENTORY, "shapes.py": `${STUB}    ...\n`, "scale.py": SCALE };
 const project = host.folder("shop", FILES);
 let code: Workbench;
@@ -33,7 +35,7 @@ let isSetUp = false;
 before(async () => {
   fs.rmSync(RESULTS, { recursive: true, force: true });
   fs.mkdirSync(RESULTS);
-  code = await Workbench.launch(await host.start());
+  code = await Workbench.launch(await host.start(await hub.start()));
 });
 
 after(async () => {
@@ -42,6 +44,7 @@ after(async () => {
     await code.screenshot("last");
     await code.close();
   } finally {
+    hub.stop();
     await host.stop();
   }
 });
@@ -110,25 +113,29 @@ test("a set-up that fails names its remedy", async () => {
   await code.command("Notifications: Clear All Notifications");
 });
 
-test("the set-up can be cancelled, and resumes without a second question", async (context) => {
+/** Wait until the set-up shows the model's download, which the hub has stalled. */
+async function reachStall(downloadsBegun: number): Promise<void> {
+  await eventually(() => assert.ok(hub.downloads.begun || hub.missing.length), SET_UP_MS);
+  assert.deepEqual(hub.missing, [], "the model must be in the Hugging Face cache: defscribe setup");
+  await eventually(() => assert.deepEqual(hub.downloads, { begun: downloadsBegun, open: 1 }));
+  await code.notification(/SmolLM2.*%/).waitFor();
+}
+
+test("the set-up can be cancelled, and resumes without a second question", async () => {
   host.configure({});
-  // With a package cache nearby, the set-up can be over before a click gets to it.
-  const ready = code.notification("defscribe is ready");
-  const reach = async (step: RegExp): Promise<boolean> => {
-    await code.notification(step).or(ready).first().waitFor({ timeout: SET_UP_MS });
-    return (await ready.count()) === 0;
-  };
-  if (await reach(/Downloading/)) {
-    const cancel = code.notification(PROGRESS).getByText("Cancel", { exact: true });
-    await cancel.click({ timeout: 5000 }).catch(() => undefined);
-  }
-  await code.expectStatus(/set up|[CG]PU/);
-  if ((await code.status.innerText()).includes("set up")) {
-    await code.status.click();
-    if (await reach(/SmolLM2.*%/)) await code.reload();
-  } else {
-    context.diagnostic("the set-up was over too soon to be cancelled");
-  }
+  await code.notification(PROGRESS).waitFor();
+  await code.screenshot("packages");
+  await reachStall(1);
+  await code.answer(PROGRESS, "Cancel");
+  await code.expectStatus(/set up/);
+  await eventually(() => assert.deepEqual(hub.downloads, { begun: 1, open: 0 }));
+
+  await code.status.click();
+  await reachStall(2);
+  await code.screenshot("model");
+  await code.reload();
+  await reachStall(3);
+  hub.release();
   await code.notification("defscribe is ready").waitFor({ timeout: SET_UP_MS });
   await code.expectStatus(/[CG]PU/);
   isSetUp = true;
@@ -248,8 +255,8 @@ feature("a command that does not apply says why", async () => {
 });
 
 feature("a stale docstring is marked, and its quick fix keeps the author's words", async () => {
-  const told = '    """Mine.\n\n    Args:\n        values: My words.\n    """\n';
-  const stale = SCALE.replace("\n", `\n${told}`);
+  const docstring = '    """Mine.\n\n    Args:\n        values: My words.\n    """\n';
+  const stale = SCALE.replace("\n", `\n${docstring}`);
   host.folder("shop", { "stale.py": stale });
   await code.openFile("stale.py");
   await code.editor.locator(".squiggly-hint").waitFor();
@@ -279,8 +286,8 @@ feature("a whole file is documented after a preview", async () => {
 
 feature("a comment becomes a function, and a tested body says how it fared", async () => {
   const text = `${DOUBLE}\n\n# Return the largest number in a list\n`;
-  host.folder("shop", { "wishes.py": text });
-  await code.openFile("wishes.py");
+  host.folder("shop", { "comments.py": text });
+  await code.openFile("comments.py");
   await code.goTo("largest");
   await code.command("defscribe: Write function from comment");
   await code.expectText(/in a list\ndef \w+\(\w[^]*return /);
@@ -427,16 +434,21 @@ feature("an upgrade replaces the server, and asks nothing", async () => {
   assert.doesNotMatch(fs.readFileSync(module, "utf8"), /earlier/);
 });
 
+function countSettings(): number {
+  const manifest = fs.readFileSync(join(ROOT, "client-vscode/package.json"), "utf8");
+  const { contributes } = JSON.parse(manifest) as {
+    contributes: { configuration: { properties: object } };
+  };
+  return Object.keys(contributes.configuration.properties).length;
+}
+
 feature("the settings page and the walkthrough open from the status item", async () => {
   await code.openFile("scale.py");
   await code.status.click();
   await code.rows.getByText("Settings").click();
   await code.page.getByText("The style of the docstrings that are written.").waitFor();
   await code.screenshot("settings");
-  await code.page
-    .getByText(/\d\d Settings Found/)
-    .first()
-    .waitFor();
+  await code.page.getByText(`${countSettings()} Settings Found`, { exact: true }).first().waitFor();
   await code.press("Escape", "Escape");
   await code.openFile("scale.py");
   await code.status.click();
