@@ -75,16 +75,28 @@ def plant_outliers(model, place, factor=1000):
 
 
 class Hub(ThreadingHTTPServer):
-    """Serves one folder as every repository but those of the owner "nobody"."""
+    """Serves one folder as every repository but those of the owner "nobody".
+
+    The owners in `forbidden` answer 403. While `go_on` is clear, weights stall halfway.
+    """
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.folder = folder
         self.commit = "a" * 40
         self.requests = []
+        self.forbidden = set()
         self.halfway = threading.Event()
         self.go_on = threading.Event()
         self.go_on.set()
+
+    def environment(self, folder):
+        """Return the environment of a machine with empty caches in a folder, whose Hub this is."""
+        return {
+            "HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
+            "HF_HUB_CACHE": str(folder / "hub"),
+            "DEFSCRIBE_CACHE": str(folder / "cache"),
+        }
 
     def downloads(self, name):
         return [path for verb, path in self.requests if verb == "GET" and path.endswith(name)]
@@ -94,13 +106,19 @@ class _Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append((self.command, self.path))
         path = self.server.folder / self.path.rpartition("/")[2]
-        missing = (
-            "RepoNotFound" if "/nobody/" in self.path else "EntryNotFound" * (not path.is_file())
-        )
-        data = json.dumps({"error": missing}).encode() if missing else path.read_bytes()
-        self.send_response(404 if missing else 200)
-        self.send_header("X-Error-Code", missing)
-        self.send_header("X-Repo-Commit", self.server.commit)
+        _, owner, *_, revision, _ = self.path.split("/")
+        if owner in self.server.forbidden:
+            status, error = 403, "Forbidden"
+        elif owner == "nobody":
+            status, error = 404, "RepoNotFound"
+        elif not path.is_file():
+            status, error = 404, "EntryNotFound"
+        else:
+            status, error = 200, ""
+        data = json.dumps({"error": error}).encode() if error else path.read_bytes()
+        self.send_response(status)
+        self.send_header("X-Error-Code", error)
+        self.send_header("X-Repo-Commit", self.server.commit if revision == "main" else revision)
         self.send_header("ETag", hashlib.sha256(data).hexdigest())
         self.send_header("Content-Length", len(data))
         self.end_headers()

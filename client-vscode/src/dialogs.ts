@@ -19,7 +19,8 @@ export const OPEN_SETTINGS: Command = [
 /** Ask for consent to the downloads; the answer is undefined if the question was only closed. */
 export async function askToSetUp(): Promise<boolean | undefined> {
   const chosen = userSetting("model");
-  const model = chosen ? `the model that you chose (${chosen})` : "its model (726 MB)";
+  // The server knows the models' exact sizes, but it is not installed yet. It offers `best` itself.
+  const model = chosen ? `the model that you chose (${chosen})` : "its model (under 1 GB)";
   const answer = await vscode.window.showInformationMessage(
     withoutLinks(
       `defscribe needs to download ${model} from huggingface.co, and Python packages ` +

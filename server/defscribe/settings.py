@@ -16,6 +16,9 @@ from defscribe.project_file import read_project_file
 STYLES = ("google", "numpy", "sphinx")
 DEVICES = ("auto", "cpu", "cuda")
 DEFAULT_MODEL = "defscribe-360m"
+# The value of `model` when the user has set none: `best` where that is installed and quick enough,
+# and otherwise the default model.
+AUTO_MODEL = "auto"
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +32,7 @@ class Settings:
         project_style: The style of the project's linters or other files, if this one shows none.
         line_length: The longest line to write; None follows the file.
         device: Where the model runs.
-        model: A short name, a Hub name or a folder.
+        model: A short name, a Hub name, a folder, or "auto".
         hover: Whether hovers are generated.
         completion: Whether docstrings are completed.
         lines: Whether the rest of a line of code is suggested.
@@ -37,7 +40,7 @@ class Settings:
         index: Whether the workspace is indexed, for search and for the prompts.
         diagnostics: Whether stale docstrings are marked.
         trusted: Whether the editor trusts the workspace; if not, examples are never run.
-        project_init_in_class: Whether the project's other files tell of `__init__`'s parameters in
+        project_init_in_class: Whether the project's other files document `__init__`'s parameters in
             the class's docstring.
     """
 
@@ -45,7 +48,7 @@ class Settings:
     project_style: str | None = None
     line_length: int | None = None
     device: str = "auto"
-    model: str = DEFAULT_MODEL
+    model: str = AUTO_MODEL
     hover: bool = True
     completion: bool = True
     lines: bool = True
@@ -62,9 +65,9 @@ def _is_line_length(value: object) -> bool:
 
 _SWITCH = ("true or false", lambda value: isinstance(value, bool))
 _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "style": (f"one of auto, {', '.join(STYLES)}", STYLES.__contains__),
+    "style": (f"one of auto, {', '.join(STYLES)}", lambda value: value in STYLES),
     "line_length": ("a whole number from 40 to 1000", _is_line_length),
-    "device": (f"one of {', '.join(DEVICES)}", DEVICES.__contains__),
+    "device": (f"one of {', '.join(DEVICES)}", lambda value: value in DEVICES),
     "model": ("a name or a path", lambda value: isinstance(value, str)),
     "hover": _SWITCH,
     "completion": _SWITCH,
@@ -84,6 +87,7 @@ _LINE_LENGTHS = (
     "black.line-length",
     "pylint.format.max-line-length",
 )
+_FORMATTERS_LINE_LENGTH = 88  # The default of Ruff and of Black.
 _CONVENTIONS = ("ruff.lint.pydocstyle.convention", "pydocstyle.convention", "pydoclint.style")
 _PROJECT_FILES = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".flake8")
 
@@ -118,11 +122,16 @@ def _checked(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
     return checked
 
 
-def _project_settings(folder: Path) -> Settings:
+def _project_root(folder: Path) -> Path | None:
     for root in (folder, *folder.parents):
         if any((root / name).is_file() for name in _PROJECT_FILES):
-            break
-    else:
+            return root
+    return None
+
+
+def _project_settings(folder: Path) -> Settings:
+    root = _project_root(folder)
+    if not root:
         return Settings()
     path = root / "pyproject.toml"
     tools = _find(_read_toml(path), "tool") or {}
@@ -132,17 +141,22 @@ def _project_settings(folder: Path) -> Settings:
     for key in _USER_ONLY & own.keys():
         _warn_once(f"{path}: `{key}` is ignored; only you can choose it, not a project")
         del own[key]
-    if ruff := _read_toml(root / ".ruff.toml") or _read_toml(root / "ruff.toml"):
-        tools["ruff"] = ruff
+    return replace(_implied_by_other_tools(root, tools), **_checked(own, str(path)))
+
+
+def _implied_by_other_tools(root: Path, tools: dict[str, Any]) -> Settings:
+    """Return the style and line length that a project's linters and formatters are set to."""
+    ruff = _read_toml(root / ".ruff.toml") or _read_toml(root / "ruff.toml")
+    if ruff:
+        tools = tools | {"ruff": ruff}
     lengths = [*(_find(tools, key) for key in _LINE_LENGTHS), _flake8_line_length(root)]
     if "ruff" in tools or "black" in tools:
-        lengths.append(88)
+        lengths.append(_FORMATTERS_LINE_LENGTH)
     styles = [_find(tools, key) for key in _CONVENTIONS]
-    implied = Settings(
-        project_style=next(filter(STYLES.__contains__, styles), None),
-        line_length=next(filter(_is_line_length, lengths), None),
+    return Settings(
+        project_style=next((style for style in styles if style in STYLES), None),
+        line_length=next((length for length in lengths if _is_line_length(length)), None),
     )
-    return replace(implied, **_checked(own, str(path)))
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

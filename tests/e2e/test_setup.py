@@ -27,13 +27,7 @@ def hub(checkpoint):
 
 @pytest.fixture
 def fresh(hub, tmp_path):
-    """The environment of a machine with empty caches, whose Hub is ours."""
-    return {
-        "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
-        "HF_HUB_CACHE": str(tmp_path / "hub"),
-        "DEFSCRIBE_CACHE": str(tmp_path / "cache"),
-        "DEFSCRIBE_MODEL": MODEL,
-    }
+    return hub.environment(tmp_path) | {"DEFSCRIBE_MODEL": MODEL}
 
 
 def weights(tmp_path):
@@ -99,7 +93,7 @@ def test_a_hub_name_in_shards_and_both_kinds_of_folder(hub, fresh, tmp_path, mod
     hub.folder = tmp_path / "sharded"
     tiny_checkpoint(hub.folder, "llama", model_folder, shard_size="2MB")
     by_name = defscribe("setup", "--model", "someone/tiny", **fresh)
-    assert (by_name.returncode, "13 MB from huggingface.co" in by_name.stderr) == (0, True)
+    assert (by_name.returncode, "huggingface.co: 13 MB" in by_name.stderr) == (0, True)
     for folder in (weights(tmp_path).parent, "sharded"):
         assert defscribe("setup", "--model", folder, cwd=tmp_path, **fresh).returncode == 0
     assert len(list(tmp_path.glob("cache/models/*/model.bin"))) == 2

@@ -2,7 +2,7 @@ import pytest
 
 from defscribe.errors import DefscribeError
 from defscribe.models.install.registry import SHORT_NAMES, HubModel, find_model
-from defscribe.settings import DEFAULT_MODEL, settings_for
+from defscribe.settings import AUTO_MODEL, DEFAULT_MODEL, settings_for
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def test_the_user_wins_over_the_project(settings):
 
 
 def test_a_project_cannot_choose_the_model(settings, caplog, monkeypatch):
-    assert settings("[tool.defscribe]\nmodel = 'evil/model'").model == DEFAULT_MODEL
+    assert settings("[tool.defscribe]\nmodel = 'evil/model'").model == AUTO_MODEL
     assert "`model` is ignored" in caplog.text
     monkeypatch.setenv("DEFSCRIBE_MODEL", "my/model")
     assert settings("").model == "my/model"

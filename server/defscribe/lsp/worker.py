@@ -79,6 +79,10 @@ def _main(job: str, *arguments: str) -> None:
 
     if job == "size":
         _send(megabytes=megabytes_to_download(find_model(*arguments)))
+    elif job == "best":
+        from defscribe.models.best import set_up_best
+
+        set_up_best(_progress, *arguments)
     else:
         install(find_model(*arguments), _progress)
 

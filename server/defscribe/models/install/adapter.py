@@ -67,7 +67,7 @@ def quantise_rows(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArra
     The matrix is overwritten, which spares the build a copy of each.
     """
     peaks = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
-    multipliers = 127 / np.where(peaks > 1e-30, peaks, np.float32(127))
+    multipliers = (127 / np.where(peaks > 1e-30, peaks, 127)).astype(np.float32)
     matrix *= multipliers[:, None]
     return np.rint(matrix, out=matrix).astype(np.int8), multipliers
 

@@ -23,6 +23,13 @@ from defscribe.models.install.registry import HubModel
 _WEIGHTS = "model.safetensors"
 _INDEX = "model.safetensors.index.json"
 _ABANDONED_AFTER_SECONDS = 600
+_FAILURES = (
+    hub_errors.HfHubHTTPError,
+    hub_errors.LocalEntryNotFoundError,
+    hub_errors.OfflineModeIsEnabled,
+    httpx2.HTTPError,
+    RuntimeError,  # What the Xet transport raises when a connection drops.
+)
 
 
 class Download:
@@ -36,22 +43,24 @@ class Download:
     def __init__(self, model: HubModel, record: Path) -> None:
         self._model = model
         self._record = record
-        self._revision = model.revision or (record.read_text() if record.is_file() else None)
+        self._revision = model.revision
+        if not self._revision and record.is_file():
+            self._revision = record.read_text()
 
     def megabytes_missing(self) -> int:
         """Return the size of what must be fetched. Only an unlisted model's is asked of the Hub."""
-        names = self._weight_files(self._cached)
-        if self._revision and all(map(self._cached, ["config.json", "tokenizer.json", *names])):
+        names = ["config.json", "tokenizer.json", *self._weight_files(self._cached)]
+        if self._revision and all(self._cached(name) for name in names):
             return 0
         if self._model.megabytes:
             return self._model.megabytes
-        with self._explaining():
-            sizes = [self._metadata(name).size for name in self._listed_weights()]
-        return max(1, round(sum(filter(None, sizes)) / 1e6))
+        with self._clear_errors():
+            sizes = [self._metadata(name).size or 0 for name in self._listed_weights()]
+        return max(1, round(sum(sizes) / 1e6))
 
     def configuration(self) -> dict[str, Any]:
         """Fetch config.json alone, and from now on keep to the revision that it came from."""
-        with self._explaining():
+        with self._clear_errors():
             path = self._fetch("config.json")
         if not self._revision:
             self._revision = path.parent.name
@@ -69,7 +78,7 @@ class Download:
                 self.n: float = self.n + n
                 progress(self.n / self.total if self.total else 0)
 
-        with self._explaining():
+        with self._clear_errors():
             folder = self._fetch("tokenizer.json", again).parent
             # A killed download leaves its part behind, and the library never resumes it.
             for part in folder.parent.parent.glob("blobs/*.incomplete"):
@@ -80,6 +89,7 @@ class Download:
         return folder
 
     def _listed_weights(self) -> list[str]:
+        """Return the names of the weights' files, asking the Hub only if they are not known."""
         if self._model.megabytes or self._cached(_WEIGHTS):
             return [_WEIGHTS]
         # Some mirrors do not say whether it is a file or the model that they lack, so the usual
@@ -91,8 +101,9 @@ class Download:
 
     def _weight_files(self, get: Callable[[str], Path | None]) -> list[str]:
         index = get(_INDEX)
-        shards = json.loads(index.read_bytes())["weight_map"].values() if index else [_WEIGHTS]
-        return sorted(set(shards))
+        if not index:
+            return [_WEIGHTS]
+        return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
 
     def _cached(self, name: str) -> Path | None:
         path = hub.try_to_load_from_cache(self._model.repository, name, revision=self._revision)
@@ -113,7 +124,7 @@ class Download:
         return hub.get_hf_file_metadata(url)
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _clear_errors(self) -> Iterator[None]:
         name = self._model.repository
         try:
             yield
@@ -132,11 +143,3 @@ class Download:
                 f"{name} could not be downloaded, because huggingface.co cannot be reached; "
                 "check the connection and any proxy, then try again"
             ) from error
-
-
-_FAILURES = (
-    hub_errors.HfHubHTTPError,
-    hub_errors.LocalEntryNotFoundError,
-    hub_errors.OfflineModeIsEnabled,
-    httpx2.HTTPError,
-)

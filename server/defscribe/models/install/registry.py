@@ -8,6 +8,7 @@ from pathlib import Path
 
 from defscribe.cache import WEIGHTS
 from defscribe.errors import DefscribeError
+from defscribe.models.install.best_record import read_record
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,22 @@ SHORT_NAMES = {
     "qwen2.5-coder-0.5b": HubModel("Qwen/Qwen2.5-Coder-0.5B-Instruct", None, 1000),
     "qwen2.5-coder-1.5b": HubModel("Qwen/Qwen2.5-Coder-1.5B-Instruct", None, 3100),
 }
-# Ours come last, so that a repository's name means the model as it comes.
+_ADAPTER_BASES = {
+    "defscribe-360m": "smollm2-360m",
+    "defscribe-1.7b": "smollm2-1.7b",
+    "fast": "smollm2-135m",
+}
+# Ours come later, so that a repository's name means the model as it comes.
 SHORT_NAMES |= {
     name: replace(SHORT_NAMES[base], adapter=WEIGHTS / name)
-    for name, base in (("defscribe-360m", "smollm2-360m"), ("fast", "smollm2-135m"))
+    for name, base in _ADAPTER_BASES.items()
 }
+
+# `best` is the preferred model, unless its set-up on this machine had to fall back.
+BEST = "best"
+BEST_PREFERRED = "qwen2.5-coder-1.5b"
+BEST_FALLBACK = "smollm2-1.7b"
+SHORT_NAMES[BEST] = SHORT_NAMES[BEST_PREFERRED]
 
 
 def find_model(name: str) -> Model:
@@ -63,10 +75,15 @@ def find_model(name: str) -> Model:
     Raises:
         DefscribeError: If the name is none of these, or the folder is missing.
     """
+    if name.lower() == BEST:
+        record = read_record()
+        if record and record.fallback_reason:
+            return SHORT_NAMES[BEST_FALLBACK]
     for short_name, model in SHORT_NAMES.items():
         if name.lower() in (short_name, model.repository.lower()):
             return model
-    if (folder := Path(os.path.expanduser(name))).is_absolute():  # noqa: PTH111  (never raises)
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111  (Path's raises for an unknown user)
+    if folder.is_absolute():
         if not folder.is_dir():
             raise DefscribeError(f"the model folder {folder} does not exist")
         return _adapted(folder) if (folder / ADAPTER_CONFIG).is_file() else folder
@@ -79,10 +96,12 @@ def find_model(name: str) -> Model:
 
 
 def _adapted(folder: Path) -> HubModel:
+    """Return the base model that an adapter names, with that adapter."""
     try:
         base = json.loads((folder / ADAPTER_CONFIG).read_bytes())["base_model_name_or_path"]
     except (OSError, ValueError, LookupError) as error:
         raise DefscribeError(f"{folder / ADAPTER_CONFIG} names no base model: {error!r}") from error
-    if Path(base).is_absolute() or not isinstance(model := find_model(base), HubModel):
+    model = None if Path(base).is_absolute() else find_model(base)
+    if not isinstance(model, HubModel):
         raise DefscribeError(f"the adapter in {folder} needs a base model that is on the Hub")
     return replace(model, adapter=folder)

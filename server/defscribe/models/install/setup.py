@@ -15,6 +15,10 @@ from defscribe.models.install.store import Build
 from defscribe.progress import Progress, exclusively
 
 
+class DiskFullError(DefscribeError):
+    """There is no room for a model."""
+
+
 def megabytes_to_download(model: Model) -> int:
     """Return how much `install` would fetch."""
     return 0 if isinstance(model, Path) else _download(Build(model)).megabytes_missing()
@@ -50,7 +54,7 @@ def install(model: Model, progress: Progress) -> Path:
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DefscribeError(
+            raise DiskFullError(
                 f"the disk is full; free some space, or move the caches by setting DEFSCRIBE_CACHE "
                 f"(now {build.folder.parent.parent}) and HF_HOME"
             ) from error
@@ -80,7 +84,7 @@ def _make(build: Build, progress: Progress) -> None:
 
     try:
         build_from(download.files(downloading))
-    except (SafetensorError, json.JSONDecodeError):
+    except (SafetensorError, json.JSONDecodeError):  # The cached download is damaged.
         build_from(download.files(downloading, again=True))
 
 

@@ -1,4 +1,4 @@
-"""Built models in the cache: whole or absent, whoever builds them and however that ends."""
+"""Built models in the cache. A build appears in one step, and is checked before it is used."""
 
 import hashlib
 import json
@@ -28,22 +28,20 @@ class Build:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        if isinstance(model, Path):
-            name = f"folder-{_digest(model)}"
+        if isinstance(model, Path) and (model / "model.bin").is_file():
+            self.folder, self._is_preconverted = model, True
         else:
-            name = model.repository.replace("/", "--")
-            if model.adapter:
-                is_shipped = model.adapter.parent == WEIGHTS
-                name += f"+{model.adapter.name if is_shipped else _digest(model.adapter)}"
-        self._is_users = isinstance(model, Path) and (model / "model.bin").is_file()
-        self.folder = Path(str(model)) if self._is_users else cache_folder() / "models" / name
+            self.folder, self._is_preconverted = (
+                cache_folder() / "models" / _folder_name(model),
+                False,
+            )
 
     def is_ready(self, thorough: bool = False) -> bool:
         """Tell whether the build is there, current and whole.
 
         Unless `thorough`, only a file that has changed since the build is read to tell.
         """
-        if self._is_users:
+        if self._is_preconverted:
             return True
         try:
             manifest = json.loads((self.folder / _MANIFEST).read_bytes())
@@ -57,8 +55,14 @@ class Build:
 
     def discard(self) -> None:
         """Mark a build as damaged, so that it is made again."""
-        if not self._is_users:
+        if not self._is_preconverted:
             (self.folder / _MANIFEST).unlink(missing_ok=True)
+
+    def remove(self) -> None:
+        """Delete a build, unless it is the user's own folder."""
+        self.discard()
+        if not self._is_preconverted:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     def beside(self, suffix: str) -> Path:
         """Return the path of something that belongs to this build and outlives it."""
@@ -79,29 +83,42 @@ class Build:
                 with (partial / name).open("r+b") as file:
                     os.fsync(file.fileno())
             (partial / _MANIFEST).write_text(json.dumps({"inputs": inputs, "files": files}))
-            self.discard()
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self.remove()
             partial.rename(self.folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
 
     def _inputs(self) -> list[object]:
+        """Return what the build is made from. If any of it changes, the build is out of date."""
         if not isinstance(self.model, Path):
             adapter = self.model.adapter
             paths = [adapter / ADAPTER_CONFIG, adapter / ADAPTER_WEIGHTS] if adapter else []
-            checksums = (_known_checksum(path, path.stat().st_mtime_ns) for path in paths)
+            checksums = (_cached_checksum(path, path.stat().st_mtime_ns) for path in paths)
             return [BUILD_VERSION, self.model.revision, *checksums]
         paths = sorted(p for p in self.model.iterdir() if p.suffix in (".json", ".safetensors"))
         return [BUILD_VERSION, *([p.name, p.stat().st_size, p.stat().st_mtime_ns] for p in paths)]
 
 
+def _folder_name(model: Model) -> str:
+    if isinstance(model, Path):
+        return f"folder-{_digest(model)}"
+    name = model.repository.replace("/", "--")
+    if not model.adapter:
+        return name
+    if model.adapter.parent == WEIGHTS:
+        return f"{name}+{model.adapter.name}"
+    return f"{name}+{_digest(model.adapter)}"
+
+
 def _is_whole(path: Path, size: int, checksum: int, trusted_until: int | None) -> bool:
-    if (status := path.stat()).st_size != size:
+    """Tell whether a file is undamaged. One last changed before `trusted_until` is not read."""
+    status = path.stat()
+    if status.st_size != size:
         return False
     if trusted_until is None:
         return _checksum(path) == checksum
     modified = status.st_mtime_ns
-    return modified <= trusted_until or _known_checksum(path, modified) == checksum
+    return modified <= trusted_until or _cached_checksum(path, modified) == checksum
 
 
 def _digest(path: Path) -> str:
@@ -109,7 +126,8 @@ def _digest(path: Path) -> str:
 
 
 @lru_cache(maxsize=8)
-def _known_checksum(path: Path, modified: int) -> int:
+def _cached_checksum(path: Path, modified: int) -> int:
+    """Return a file's checksum. `modified` is only part of the cache's key."""
     return _checksum(path)
 
 
