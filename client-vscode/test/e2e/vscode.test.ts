@@ -92,7 +92,7 @@ async function documentScaleSoon(expected: RegExp): Promise<void> {
 test("the first use asks, and Not now is remembered", async () => {
   await code.open("folder", project, true);
   await code.openFile("inventory.py");
-  assert.match(await code.notification(QUESTION).innerText(), /726 MB/);
+  assert.match(await code.notification(QUESTION).innerText(), /under 1 GB/);
   await code.screenshot("question");
   await code.answer(QUESTION, "Not now");
   await code.reload();

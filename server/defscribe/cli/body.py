@@ -60,7 +60,7 @@ def _plan(
 def _prepare(
     module: Module, function: Definition, run_examples: bool, settings: Settings, context: Context
 ) -> Work:
-    neighbour = context.neighbour(body_neighbour, function)
+    neighbour = context.consult(partial(body_neighbour, function=function))
 
     def work(model: Decoder) -> Change:
         if run_examples:

@@ -8,8 +8,9 @@ from functools import lru_cache, partial
 from defscribe.cli.context import Context
 from defscribe.cli.edit import Change, Job, Work, edit_files
 from defscribe.cli.targets import Run, Target
-from defscribe.docstrings.outline import Docstring
-from defscribe.features.docstring.context import docstring_neighbour
+from defscribe.docstrings.outline import Docstring, Part
+from defscribe.features.docstring.callees import Located, callees_first, callees_of
+from defscribe.features.docstring.context import ProjectView
 from defscribe.features.docstring.fill import fill
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
 from defscribe.features.docstring.renames import renames_in_history
@@ -42,11 +43,18 @@ def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Ite
         due += plan.undocumented
         if plan.lacks_module_docstring:
             yield Job(1, partial(_module, file))
+    path, find = str(file.path.resolve()), run.source_tree(file).find
+    callees: dict[Definition, list[Located]] = {}
     for each in sorted(due, key=lambda each: each.start):
-        if each.node:
-            yield Job(each.line, partial(_definition, file, each, revision))
-        else:
+        if not each.node:
             run.complain(f"{file.path}:{each.line}: {why_no_docstring(file.module, each)}")
+        else:
+            callees[each] = (
+                list(callees_of(path, file.module, each, find)) if not each.is_documented else []
+            )
+    for each in callees_first(callees, lambda caller: [c.definition for c in callees[caller]]):
+        prepare = partial(_definition, file, each, revision)
+        yield Job(each.line, prepare, Located(path, each).key, tuple(c.key for c in callees[each]))
 
 
 def _is_due(
@@ -87,8 +95,19 @@ def _definition(
 
     if not (slots := slots_for(module, definition, settings, revision)):
         return change(slots)
-    neighbour = context.neighbour(docstring_neighbour, definition)
-    return lambda model: change(fill(module, definition, slots, model, neighbour))
+    look = partial(ProjectView, module=module, definition=definition)
+    view, key = (
+        context.consult(look) or look(None, context.path),
+        Located(context.path, definition).key,
+    )
+
+    def work(model: Decoder) -> Change:
+        filled = fill(module, definition, slots, model, view.context(context.summaries))
+        if filled[0].part == Part.SUMMARY:
+            context.summaries[key] = filled[0].text
+        return change(filled)
+
+    return work
 
 
 def _earlier_versions(file: PythonFile) -> Iterator[Module]:

@@ -17,6 +17,7 @@ from defscribe.cli.targets import Run, Target
 from defscribe.cli.terminal import shown_path
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
 from defscribe.features.body.imports import import_edits
+from defscribe.features.docstring.callees import callees_first
 from defscribe.features.verify import verified_text
 from defscribe.models.decoding import Decoder
 from defscribe.models.runtime.capacity import capacity_for
@@ -47,17 +48,21 @@ class Job:
         line: The line to name in a message about it.
         prepare: Given the file's settings with the project's style, and the index turned to that
             file, returns the change, or the work that the model has to do for it.
+        key: The real path and the qualified name of its definition.
+        callees: The keys of definitions whose jobs, if they have any, should be done first.
     """
 
     line: int
     prepare: Callable[[Settings, Context], Change | Work]
+    key: tuple[str, str] | None = None
+    callees: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass
 class _Task:
     file: PythonFile
     settings: Settings
-    line: int
+    job: Job
     outcome: Change | Work | None
 
 
@@ -70,8 +75,7 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_on
     A file is shown or written as soon as it is finished, so an interrupted run keeps its work.
     """
     run, written = Run(arguments), 0
-    counts = [(each[0], len(list(plan(run, *each)))) for each in run.files()]
-    total = sum(count for _, count in counts)
+    targets, total = _targets_with_work(run, plan)
     capacity = capacity_for(min(total, at_once))
     with (
         closing(Context(arguments.root or Path.cwd())) as context,
@@ -79,7 +83,7 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_on
         tqdm(total=total, leave=False, disable=None if total > 1 else True, unit=noun[0]) as bar,
     ):
         # Files are read again, so that a large project is never all in memory, nor out of date.
-        tasks = _tasks(run, [each for each, count in counts if count], plan, context)
+        tasks = _tasks(run, targets, plan, context)
         changes: list[Change] = []
         while some := list(islice(tasks, at_once)):
             bar.set_description(some[0][0].file.path.name)
@@ -100,6 +104,20 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_on
     return 2 if run.has_failed else 0
 
 
+def _targets_with_work(run: Run, plan: Planner) -> tuple[list[Target], int]:
+    """Return the targets that have jobs, each after those that it calls, and the number of jobs."""
+    targets: dict[str, Target] = {}
+    called: dict[str, list[str]] = {}
+    total = 0
+    for target, file, settings in run.files():
+        if jobs := list(plan(run, target, file, settings)):
+            path = str(file.path.resolve())
+            targets[path] = target
+            called[path] = sorted({other for job in jobs for other, _ in job.callees})
+            total += len(jobs)
+    return [targets[path] for path in callees_first(targets, called.__getitem__)], total
+
+
 def _tasks(
     run: Run, targets: list[Target], plan: Planner, context: Context
 ) -> Iterator[tuple[_Task, bool]]:
@@ -108,7 +126,7 @@ def _tasks(
         settings = context.enter(file, own)
         jobs = list(plan(run, target, file, settings))
         for job in jobs:
-            task = _Task(file, settings, job.line, None)
+            task = _Task(file, settings, job, None)
             with _reporting(run, task):
                 task.outcome = job.prepare(settings, context)
             yield task, job is jobs[-1]
@@ -116,16 +134,29 @@ def _tasks(
 
 def _finish(run: Run, tasks: list[_Task], runner: Runner) -> None:
     """Have the model do the work that some tasks wait for. It is set up on first use."""
-    waiting = [(task, task.outcome) for task in tasks if callable(task.outcome)]
-    if not waiting:
-        return
-    settings, works = tasks[0].settings, [work for _, work in waiting]
-    job = runner.submit(
-        ready_build(settings), settings.device, partial(run_concurrently, works=works)
-    )
-    for (task, _), result in zip(waiting, job.result(), strict=True):
-        with _reporting(run, task):
-            task.outcome = result.result()
+    waiting = [task for task in tasks if callable(task.outcome)]
+    while waiting:
+        ready, waiting = _split_ready(waiting)
+        settings = ready[0].settings
+        works = [task.outcome for task in ready if callable(task.outcome)]
+        work = partial(run_concurrently, works=works)
+        results = runner.submit(ready_build(settings), settings.device, work).result()
+        for task, result in zip(ready, results, strict=True):
+            with _reporting(run, task):
+                task.outcome = result.result()
+
+
+def _split_ready(tasks: list[_Task]) -> tuple[list[_Task], list[_Task]]:
+    """Split tasks into those that can start, and those that wait for an earlier one."""
+    ready, later = [], []
+    unfinished: set[tuple[str, str] | None] = set()
+    for task in tasks:
+        if unfinished.isdisjoint(task.job.callees):
+            ready.append(task)
+        else:
+            later.append(task)
+        unfinished.add(task.job.key)
+    return ready, later
 
 
 @contextmanager
@@ -133,16 +164,16 @@ def _reporting(run: Run, task: _Task) -> Iterator[None]:
     try:
         yield
     except LeftAloneError as error:
-        run.say(f"{task.file.path}:{task.line}: {error}")
+        run.say(f"{task.file.path}:{task.job.line}: {error}")
     except UnusableOutputError as error:
-        run.complain(f"{task.file.path}:{task.line}: {error}")
+        run.complain(f"{task.file.path}:{task.job.line}: {error}")
 
 
 def _noted(run: Run, task: _Task) -> list[Change]:
     if not isinstance(change := task.outcome, Change):
         return []
     if change.note:
-        run.say(f"{task.file.path}:{task.line}: {change.note}")
+        run.say(f"{task.file.path}:{task.job.line}: {change.note}")
     return [change] if change.edits else []
 
 

@@ -89,11 +89,15 @@ class Run:
         return scope, plan_for(file.module, scope, settings, self._follow(file))
 
     def _follow(self, file: PythonFile) -> Follow:
-        """Return the means to follow a file's imports, in the workspace or else in its package."""
+        """Return the means to follow a file's imports."""
+        return partial(self.source_tree(file).find, file.path.resolve())
+
+    def source_tree(self, file: PythonFile) -> SourceTree:
+        """Return the files that a file may import: the workspace's, or else its package's."""
         path = file.path.resolve()
         above = (each for each in path.parents if not (each.parent / "__init__.py").exists())
         root = self._root if path.is_relative_to(self._root) else next(above, path.parent)
-        return partial(self._tree_of(root).find, path)
+        return self._tree_of(root)
 
     def named(self, target: Target, module: Module) -> list[Definition]:
         """Return the definitions that a target's names, or unambiguous ends of names, stand for."""

@@ -3,6 +3,7 @@
 import re
 
 from defscribe.docstrings.outline import Entry, Part
+from defscribe.docstrings.verbs import verb_stem
 
 _SENTENCE_END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.!?](?=\s)|[\r\n]|\"{3}|'{3}|`{3}"""
@@ -36,18 +37,7 @@ _CODE_NAME = re.compile(r"(?<=`)\w+(?=`)|\b[a-z]+_\w+")
 _OPTIONAL_CLAUSE = re.compile(
     r",? and returns? |, (?:which|where|with|including|optionally) |,? (?:using|based on) "
 )
-_VERBS = frozenset(
-    """
-    accept add append apply build calculate call cancel check clean clear close collect combine
-    compare compute configure construct convert copy count create decode define delete detect
-    determine display draw encode ensure evaluate execute extract fetch fill filter find flatten
-    format generate get handle initialize insert invoke iterate join load log look make map mark
-    merge move normalize open parse perform pop prepare print process prompt provide put raise read
-    receive register remove rename render replace reset resolve retrieve return run save search
-    select send serialize set sort split start stop store strip take test transform translate try
-    update use validate verify wait walk wrap write yield
-    """.split()  # noqa: SIM905  (a list of strings would take a line a word)
-)
+_CONSTANTS = ("True", "False", "None")
 
 
 def first_sentence(text: str) -> str | None:
@@ -68,9 +58,6 @@ def is_prose(sentence: str, code: str) -> bool:
         and sentence.count("`") % 2 == sentence.count('"') % 2 == 0
         and all(name in code or name in _CONSTANTS for name in _CODE_NAME.findall(sentence))
     )
-
-
-_CONSTANTS = ("True", "False", "None")
 
 
 def sentence_for(entry: Entry, text: str, code: str) -> str | None:
@@ -130,10 +117,3 @@ def _imperative(summary: str, code: str) -> str:
     return (
         f"{stem} " + re.sub(verb, lambda word: verb_stem(word[0]) or word[0], own) + "".join(others)
     )
-
-
-def verb_stem(word: str) -> str | None:
-    """Return the bare form of a verb that is common in summaries, or None for another word."""
-    word = word.lower()
-    forms = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
-    return next((form for form in forms if form in _VERBS), None)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from defscribe.docstrings.sentences import first_sentence
 from defscribe.index.texts import SearchText
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.words import words
 
@@ -57,16 +57,20 @@ def _likeness(hit: Hit, text: SearchText, path: str, function: Definition) -> fl
     """
     entry, theirs = hit.entry, hit.entry.text
     name, own = words(entry.name.rpartition(".")[2]), words(function.name)
-    return (
+    likeness = (
         0.19 * hit.score
         + 0.18 * _overlap(name, own)
-        + 0.04 * (name[:1] == own[:1])
-        + 0.08 * (name == own)
-        + 0.09 * (entry.path == path) / (1 + abs(entry.line - function.line) / 40)
         + 0.10 * _overlap(theirs.terms.split(), text.terms.split())
         + 0.38 * _overlap(*(pairwise(_TOKEN.findall(each.code)) for each in (theirs, text)))
         + 0.49 * _overlap(theirs.summary.split(), text.bag.split())
     )
+    if name[:1] == own[:1]:
+        likeness += 0.04
+    if name == own:
+        likeness += 0.08
+    if entry.path == path:
+        likeness += 0.09 / (1 + abs(entry.line - function.line) / 40)
+    return likeness
 
 
 def _overlap(some: Iterable[Hashable], others: Iterable[Hashable]) -> float:

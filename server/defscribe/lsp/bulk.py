@@ -13,6 +13,7 @@ from pygls.uris import to_fs_path
 
 from defscribe.docstrings.outline import Docstring
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
+from defscribe.features.docstring.callees import callees_first, callees_of
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
 from defscribe.features.docstring.plan import Scope, needs_module_docstring, plan_for
 from defscribe.features.docstring.write import docstring_change
@@ -71,8 +72,7 @@ async def document_files(ls: Session, uris: list[str], token: types.ProgressToke
 
 
 async def _plan(ls: Session, uris: list[str]) -> list[_File]:
-    open_ones = {key: each.module for key, each in ls.documents.by_key().items()}
-    tree, files = SourceTree(ls.documents.roots(), open_ones), []
+    tree, files = _source_tree(ls), []
     for uri in uris:
         try:
             document, settings = (
@@ -91,19 +91,42 @@ async def _plan(ls: Session, uris: list[str]) -> list[_File]:
 
 
 async def _generate(ls: Session, files: list[_File]) -> AsyncIterator[None]:
+    summaries: dict[tuple[str, str], str] = {}
+    for file, definition in await asyncio.to_thread(_in_order, files, _source_tree(ls)):
+        with suppress(UnusableOutputError):
+            file.settings, filled = await written_docstring(
+                ls, file.document, definition, file.settings, Priority.BULK, written=summaries
+            )
+            file.written.append((definition, filled))
+            summaries[file.document.key, definition.qualified_name] = filled[0].text
+        yield
     for file in files:
-        for definition in file.due:
-            with suppress(UnusableOutputError):
-                file.settings, filled = await written_docstring(
-                    ls, file.document, definition, file.settings, Priority.BULK
-                )
-                file.written.append((definition, filled))
-            yield
         if file.lacks_own:
             work = partial(describe_module, file.document.module, Path(file.document.key))
-            with suppress(UnusableOutputError):
-                file.summary = await ls.generation.run(file.settings, Priority.BULK, work)
+            file.summary = await ls.generation.run(file.settings, Priority.BULK, work)
             yield
+
+
+def _in_order(files: list[_File], tree: SourceTree) -> list[tuple[_File, Definition]]:
+    """Put callees first, so that the model can read their summaries for the callers."""
+    by_key: dict[tuple[str, str], list[tuple[_File, Definition]]] = {}
+    for file in files:
+        for definition in file.due:
+            key = file.document.key, definition.qualified_name
+            by_key.setdefault(key, []).append((file, definition))
+
+    def callees(key: tuple[str, str]) -> list[tuple[str, str]]:
+        file, definition = by_key[key][0]
+        return [
+            each.key for each in callees_of(key[0], file.document.module, definition, tree.find)
+        ]
+
+    return [each for key in callees_first(by_key, callees) for each in by_key[key]]
+
+
+def _source_tree(ls: Session) -> SourceTree:
+    open_ones = {key: each.module for key, each in ls.documents.by_key().items()}
+    return SourceTree(ls.documents.roots(), open_ones)
 
 
 async def _placed(ls: Session, file: _File) -> tuple[Document, list[Edit]] | None:

@@ -6,8 +6,7 @@ from functools import partial
 from lsprotocol import types
 
 from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
-from defscribe.features.docstring.context import docstring_neighbour
-from defscribe.lsp.context import neighbour_for, with_habits, written_docstring
+from defscribe.lsp.context import view_of, with_habits, written_docstring
 from defscribe.lsp.hover import fenced
 from defscribe.lsp.session import Session
 from defscribe.models.runtime.scheduler import Priority
@@ -74,8 +73,8 @@ async def _suggestion(ls: Session, uri: str, position: types.Position) -> types.
             text = whole_docstring(module, draft, settings, whole)
         else:
             settings = await with_habits(ls, settings)
-            neighbour = await neighbour_for(ls, document, function, docstring_neighbour)
-            work = partial(rest_of_docstring, module, draft, settings, neighbour=neighbour)
+            context = (await view_of(ls, document, function)).context()
+            work = partial(rest_of_docstring, module, draft, settings, context=context)
             text = await ls.generation.run(settings, Priority.OFFERED, work)
         if text and ls.documents.get(uri) is document:
             return types.TextEdit(document.range(draft.cursor, draft.cursor), text)

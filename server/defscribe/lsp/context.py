@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from defscribe.docstrings.outline import Docstring
 from defscribe.features.docstring.context import (
-    FindNeighbour,
-    docstring_neighbour,
+    ProjectView,
+    Summaries,
     with_project_habits,
 )
 from defscribe.features.docstring.fill import fill
@@ -17,7 +17,6 @@ from defscribe.features.docstring.write import UPDATE, content_of, slots_for
 from defscribe.index.resolver import ImportResolver
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
-from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.models.runtime.scheduler import Priority
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
@@ -40,11 +39,10 @@ async def with_habits(ls: Session, settings: Settings) -> Settings:
     return settings
 
 
-async def neighbour_for(
-    ls: Session, document: Document, function: Definition, find: FindNeighbour
-) -> Neighbour | None:
-    """Return the neighbour that a function has by some rule."""
-    return await _consult(ls, document, lambda index: find(index, document.key, function))
+async def view_of(ls: Session, document: Document, definition: Definition) -> ProjectView:
+    """Return what the project shows of a definition; without an index, what its file does."""
+    look = partial(ProjectView, path=document.key, module=document.module, definition=definition)
+    return await consult(ls, document, look) or look(None)
 
 
 async def written_docstring(
@@ -54,6 +52,7 @@ async def written_docstring(
     settings: Settings,
     priority: Priority,
     revision: Revision = UPDATE,
+    written: Summaries | None = None,
 ) -> tuple[Settings, Docstring]:
     """Return the settings with the project's habits, and a definition's slots with their prose."""
     settings = await with_habits(ls, settings)
@@ -61,8 +60,8 @@ async def written_docstring(
     content = content_of(definition), slots
     if (known := ls.generation.recall(content, settings) if slots else ()) is not None:
         return settings, known
-    neighbour = await neighbour_for(ls, document, definition, docstring_neighbour)
-    work = partial(fill, document.module, definition, slots, neighbour=neighbour)
+    context = (await view_of(ls, document, definition)).context(written)
+    work = partial(fill, document.module, definition, slots, context=context)
     return settings, await ls.generation.remember(content, settings, priority, work)
 
 
@@ -76,7 +75,7 @@ async def imported_definition(
         unsaved = {key: each.module for key, each in documents.items()}
         return ImportResolver(index.paths_ending, unsaved).find(Path(document.key), targets)
 
-    if not (found := await _consult(ls, document, look)):
+    if not (found := await consult(ls, document, look)):
         return None
     path, module, definition = found
     return documents.get(str(path)) or Document(
@@ -84,9 +83,10 @@ async def imported_definition(
     ), definition
 
 
-async def _consult(
+async def consult(
     ls: Session, document: Document, work: Callable[["WorkspaceIndex"], T]
 ) -> T | None:
+    """Return the result of some work on the index, or None if there is no index to use."""
     if await _has_index(ls):
         with ls.quietly():
             return await ls.index.use(work, ls.documents.by_key(also=document.uri))

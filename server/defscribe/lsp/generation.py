@@ -94,7 +94,7 @@ class Generation:
     ) -> T:
         """Wait for the job with some key, which is started unless it is under way already."""
         is_asked = priority in (Priority.ASKED, Priority.BULK)
-        build = await self.installer.ready(settings.model, asked=is_asked)
+        build = await self.installer.ready(settings.model, asked=is_asked, device=settings.device)
         if shared := self._jobs.get(key):
             self._runner.raise_priority(shared.job, priority)
         else:

@@ -126,7 +126,9 @@ async def _set_up(ls: Session, params: types.ExecuteCommandParams) -> dict[str, 
     """Download, build and load the model. To run this command is to agree to the download."""
     try:
         settings = await ls.settings(None)
-        await ls.generation.installer.ready(settings.model, asked=True, consented=True)
+        await ls.generation.installer.ready(
+            settings.model, asked=True, consented=True, device=settings.device
+        )
         await ls.generation.run(settings, Priority.ASKED, lambda model: None)
     except asyncio.CancelledError:
         ls.generation.installer.cancel()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from defscribe.index.similar import NEAR_LIKENESS, as_neighbour, similar_functions
 from defscribe.index.texts import search_text
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.syntax.definitions import Definition
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from defscribe.features.body.candidates import (
 from defscribe.features.verify import edited_function
 from defscribe.models.decoding import Decoder
 from defscribe.models.prompts.body import body_request, finished_body, is_looping
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.syntax.compiling import parse_python
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.fragment import parts, text_of

@@ -1,59 +1,61 @@
 """Tell when a sentence is about a neighbour; a model is quick to copy what it is shown."""
 
 from defscribe.docstrings.outline import Entry, Part
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.words import words
 
-# These mark no name, as "first" does, and nearly any sentence has one.
-_LINKING_WORDS = {"a", "an", "and", "as", "by", "for", "if", "is", "of", "or", "the", "with"}
-# These claim nothing about a function.
-_EMPTY_WORDS = _LINKING_WORDS | {
+# These words claim nothing about a function.
+_EMPTY_WORDS = {
+    *("a", "an", "and", "as", "by", "for", "if", "is", "of", "or", "the", "with", "its", "be"),
     *("class", "false", "from", "get", "given", "has", "in", "it", "meth", "not", "object", "on"),
     *("return", "returns", "specified", "that", "this", "to", "true", "value", "whether"),
 }
-_MOST_FOREIGN_WORDS = 1
+_STEM_LETTERS = 5
 
 
 def is_borrowed(function: Definition, slot: Entry, text: str, neighbour: Neighbour) -> bool:
     """Tell whether a sentence says what holds for a neighbour, with no sign that it does here."""
-    if slot.part == Part.PARAMETERS:
-        return False
-    shown = [neighbour, *filter(None, [neighbour.runner_up])]
-    told = {word for each in shown for word in words(each.summary)}
-    foreign = _unseen(function, told & set(words(text)))
-    if not neighbour.is_very_near and len(foreign) > _MOST_FOREIGN_WORDS:
+    said = set(words(text))
+    foreign = unsupported_words(function, said)
+    if foreign & set(neighbour.extra_words):
         return True
-    return any(_is_about(each, function, slot, text) for each in shown)
+    for each in filter(None, (neighbour, neighbour.runner_up)):
+        if foreign & set(words(f"{each.name} {each.owner}")):
+            return True
+        if slot.part == Part.PARAMETERS:
+            continue
+        # One word may be the project's way of speaking. More are a claim.
+        if len(foreign & set(words(each.summary))) > 1:
+            return True
+        if slot.part == Part.SUMMARY and _is_copy(function, said, each):
+            return True
+    return False
 
 
 def names_another(function: Definition, text: str, other: str) -> bool:
     """Tell whether a sentence has a word of another function's name that this one's code lacks."""
-    return bool(_unseen(function, set(words(other)) & set(words(text))))
+    return bool(unsupported_words(function, set(words(other)) & set(words(text))))
 
 
-def _is_about(neighbour: Neighbour, function: Definition, slot: Entry, text: str) -> bool:
-    own, theirs, said, told = (
-        set(words(each)) for each in (function.name, neighbour.name, text, neighbour.summary)
-    )
-    is_copy = slot.part == Part.SUMMARY and said <= told
-    if own == theirs:
-        # A method of the same name may deserve the same words, unless they name its own class.
-        return is_copy and names_another(function, text, neighbour.owner)
-    if is_copy and not (told - said) & (theirs - own):
-        return True
-    # It has the word that marks the neighbour, as "first" does beside "last", and not its own.
-    is_marked = (theirs - _seen(function) - _LINKING_WORDS) & said and (own - theirs) - said
-    return bool(is_marked) or names_another(function, text, neighbour.name)
-
-
-def _seen(function: Definition) -> set[str]:
-    return set(words(f"{function.code} {function.qualified_name}"))
-
-
-def _unseen(function: Definition, some: set[str]) -> set[str]:
+def unsupported_words(function: Definition, said: set[str]) -> set[str]:
     """Return those words that claim something, and that the function has in no form."""
-    if not (some := some - _EMPTY_WORDS):
-        return some
-    stems = {word.removesuffix("s")[:5] for word in _seen(function)}
-    return {word for word in some if word.removesuffix("s")[:5] not in stems}
+    if not (claiming := said - _EMPTY_WORDS):
+        return set()
+    stems = {_stem(word) for word in words(f"{function.code} {function.qualified_name}")}
+    return {word for word in claiming if _stem(word) not in stems}
+
+
+def _is_copy(function: Definition, said: set[str], neighbour: Neighbour) -> bool:
+    """Tell whether a summary repeats that of a function with another name, and so another job."""
+    own_name, their_name = set(words(function.name)), set(words(neighbour.name))
+    their_summary = set(words(neighbour.summary))
+    if own_name == their_name or not said <= their_summary:
+        return False
+    # Leaving out the word that marks the neighbour, as "pinned" does in `pinned_notes`, is no copy.
+    left_out = their_summary - said
+    return not left_out & (their_name - own_name)
+
+
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:_STEM_LETTERS]

@@ -10,11 +10,11 @@ from defscribe.docstrings.parse import Section, find_item, sections_of, style_of
 from defscribe.docstrings.render import escaped, indented, render, wrap
 from defscribe.docstrings.sentences import first_sentence, is_prose
 from defscribe.features.docstring.fill import fill
-from defscribe.features.docstring.plan import takes_sections
+from defscribe.features.docstring.write import lists_facts
 from defscribe.features.verify import edited_function, verified_text, verify_docstring
 from defscribe.models.decoding import Decoder
-from defscribe.models.prompts.docstring import draft_request
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import DocstringContext
+from defscribe.models.prompts.docstring import NO_CONTEXT, draft_request
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import Facts, facts_of
@@ -83,9 +83,10 @@ def draft_at(module: Module, offset: int) -> Draft | None:
 def whole_docstring(module: Module, draft: Draft, settings: Settings, whole: Docstring) -> str:
     """Return the text that puts a function's filled slots into a blank draft."""
     layout = _layout(module, draft, settings)
-    below = layout.starts_below and "\n" not in draft.typed and len(whole) > 1
-    lines = _from_blank(draft, layout, [""] * below + render(whole, layout))
-    return _insertion(module, draft, layout, lines)
+    lines = render(whole, layout)
+    if layout.starts_below and "\n" not in draft.typed and len(whole) > 1:
+        lines.insert(0, "")
+    return _insertion(module, draft, layout, _from_blank(draft, layout, lines))
 
 
 def rest_of_docstring(
@@ -93,11 +94,11 @@ def rest_of_docstring(
     draft: Draft,
     settings: Settings,
     decoder: Decoder,
-    neighbour: Neighbour | None = None,
+    context: DocstringContext = NO_CONTEXT,
 ) -> str:
     """Return the text that goes on from a half-written draft; empty if there is nothing to add."""
     layout, function = _layout(module, draft, settings), _without_draft(module, draft)
-    lines = _Continuation(module, function, draft, layout, decoder, neighbour).lines()
+    lines = _Continuation(module, function, draft, layout, decoder, context).lines()
     return _insertion(module, draft, layout, lines)
 
 
@@ -148,7 +149,7 @@ class _Continuation:
     draft: Draft
     layout: Layout
     decoder: Decoder
-    neighbour: Neighbour | None
+    context: DocstringContext
 
     def lines(self) -> list[str]:
         """Return the rest of the cursor's line, and then whole lines without their indentation."""
@@ -175,7 +176,7 @@ class _Continuation:
         return tuple(
             entry
             for entry in outline(
-                facts_of(self.function) if takes_sections(self.draft.function) else Facts()
+                facts_of(self.function) if lists_facts(self.draft.function) else Facts()
             )
             if entry.part >= last and not find_item(sections, entry)
             if entry.part != Part.SUMMARY
@@ -189,9 +190,7 @@ class _Continuation:
         return parts[-1] if parts else Part.SUMMARY
 
     def _sections(self, typed: str) -> list[str]:
-        filled = fill(
-            self.module, self.function, self._missing(typed), self.decoder, self.neighbour
-        )
+        filled = fill(self.module, self.function, self._missing(typed), self.decoder, self.context)
         return render(filled, self.layout, self._last_part(typed))
 
     def _finish_sentence(self) -> list[str]:

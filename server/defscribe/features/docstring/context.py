@@ -1,15 +1,19 @@
-"""What the workspace can teach the model about one function."""
+"""What the project can tell the model about one function."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from defscribe.docstrings.outline import Part, outline
+from defscribe.docstrings.outline import Entry, Part
 from defscribe.docstrings.parse import find_item, sections_in
+from defscribe.docstrings.sentences import first_sentence
 from defscribe.features.docstring.borrowing import names_another
+from defscribe.features.docstring.callees import Located, callees_of
+from defscribe.index.resolver import ImportResolver
 from defscribe.index.similar import (
     LONGEST_SENTENCE,
     NEAR_LIKENESS,
@@ -17,20 +21,26 @@ from defscribe.index.similar import (
     opening_sentence,
     similar_functions,
 )
-from defscribe.index.texts import search_text
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.index.texts import SearchText, first_paragraph, search_text
+from defscribe.models.prompts.context import DocstringContext, Note
 from defscribe.settings import STYLES, Settings
 from defscribe.syntax.definitions import Definition
-from defscribe.syntax.facts import facts_of
+from defscribe.syntax.facts import own_parameters
+from defscribe.syntax.module import Module
 
 if TYPE_CHECKING:
+    from defscribe.index.entries import IndexEntry
     from defscribe.index.workspace_index import WorkspaceIndex
 
-# Takes the index, a function's path, and the function.
-FindNeighbour = Callable[["WorkspaceIndex", str, Definition], Neighbour | None]
+# The summaries that one run has written so far, by path and qualified name.
+Summaries = Mapping[tuple[str, str], str]
 
 _LEAST_LIKENESS = 0.14
 _VERY_NEAR_LIKENESS = 0.38
+_MOST_SIMILAR = 5
+_MOST_CALLEE_NOTES = 3
+_MOST_EXTRA_WORDS = 10
+_MARKUP = re.compile(r":\w+(?::\w+)?:`[~.]*([^`<]+)`")
 
 
 def with_project_habits(settings: Settings, habits: Counter[str]) -> Settings:
@@ -43,38 +53,100 @@ def with_project_habits(settings: Settings, habits: Counter[str]) -> Settings:
     )
 
 
-def docstring_neighbour(index: WorkspaceIndex, path: str, function: Definition) -> Neighbour | None:
-    """Return the documented function that is most like an undocumented one, if any is near."""
+class ProjectView:
+    """What the file and the index show of one definition. It is made on the index's thread.
+
+    Attributes:
+        callees: What the definition calls.
+    """
+
+    def __init__(
+        self, index: WorkspaceIndex | None, path: str, module: Module, definition: Definition
+    ) -> None:
+        find = ImportResolver(index.paths_ending, {path: module}).find if index else None
+        self.callees = list(callees_of(path, module, definition, find))
+        self._definition = definition
+        self._similar = _from_similar(index, path, definition) if index else DocstringContext()
+
+    def context(self, written: Summaries | None = None) -> DocstringContext:
+        """Return the context for a prompt, with the summaries that callees have got meanwhile."""
+        notes = notes_for(self._definition, self.callees, written or {})
+        return replace(self._similar, notes=notes)
+
+
+def notes_for(
+    definition: Definition, callees: Iterable[Located], written: Summaries
+) -> tuple[Note, ...]:
+    """Return the summaries of a function's class, of its last few callees, and its own."""
+    of_callees = [
+        Note(callee.definition.name, summary.removesuffix("."))
+        for callee in callees
+        if (summary := summary_of(callee.definition) or written.get(callee.key))
+    ]
+    owner = None if definition.is_class else definition.owner
+    notes = [
+        Note(owner.name, summary_of(owner)) if owner else None,
+        *reversed(of_callees[:_MOST_CALLEE_NOTES]),
+        Note(definition.name, summary_of(definition)),
+    ]
+    return tuple(note for note in notes if note and note.summary)
+
+
+def summary_of(definition: Definition) -> str:
+    """Return the first sentence of a docstring, without its full stop; "" if there is none."""
+    literal = definition.docstring
+    text = first_paragraph(literal.value) if literal and literal.closed else ""
+    return first_sentence(without_roles(text) + "\n\n") or ""
+
+
+def without_roles(text: str) -> str:
+    """Return a text in which plain backticks stand for reStructuredText's roles and literals."""
+    return _MARKUP.sub(r"`\1`", text).replace("``", "`")
+
+
+def extra_words(theirs: SearchText, own: SearchText) -> tuple[str, ...]:
+    """Return the first words of a neighbour's name and code that a function lacks."""
+    known = {*own.name.split(), *own.terms.split()}
+    said = dict.fromkeys([*theirs.name.split(), *theirs.terms.split()])
+    return tuple(word[:20] for word in said if word not in known)[:_MOST_EXTRA_WORDS]
+
+
+def _from_similar(index: WorkspaceIndex, path: str, function: Definition) -> DocstringContext:
+    """Return what the most similar documented functions say."""
     if function.is_class:
-        return None
+        return DocstringContext()
     text = replace(search_text(function), summary="")
     likeness = similar_functions(index, path, function, text)
-    near = sorted((e for e in likeness if likeness[e] >= _LEAST_LIKENESS), key=likeness.__getitem__)
-    if not near:
-        return None
-    slots = [slot for slot in outline(facts_of(function)) if slot.part == Part.PARAMETERS]
-    told: dict[str, list[str]] = {slot.name: [] for slot in slots}
-    for entry in near[-5:]:
-        if sections := sections_in(entry.docstring):
-            for slot in slots:
-                if (item := find_item(sections, slot)) and item.text:
-                    said = opening_sentence(item.text)
-                    if not names_another(function, said, entry.name.rpartition(".")[2]):
-                        told[slot.name].append(said)
-    # What several say, and none contradicts, is the project's convention.
-    agreed = {
-        name: said[0]
-        for name, said in told.items()
-        if len(said) > len({*said}) == 1 and len(said[0]) <= LONGEST_SENTENCE
-    }
-    parameters = tuple((n, said[-1]) for n, said in told.items() if said and n not in agreed)
-    best, *rest = (as_neighbour(entry, function) for entry in reversed(near[-5:]))
-    runner_up = next((each for each in rest if each.summary != best.summary), None)
-    return replace(
+    similar = sorted(likeness, key=likeness.__getitem__, reverse=True)[:_MOST_SIMILAR]
+    similar = [entry for entry in similar if likeness[entry] >= _LEAST_LIKENESS]
+    shared, others = [], []
+    for parameter in own_parameters(function):
+        said = _descriptions(function, parameter.name, similar)
+        # What several say, and none contradicts, is the project's convention.
+        if len(said) > 1 and len(set(said)) == 1 and len(said[0]) <= LONGEST_SENTENCE:
+            shared.append((parameter.name, said[0]))
+        elif said:
+            others.append((parameter.name, said[0]))
+    # A model would take false claims from a function that is less alike.
+    if not similar or likeness[similar[0]] < NEAR_LIKENESS:
+        return DocstringContext(shared_parameters=tuple(shared))
+    best, *rest = (as_neighbour(entry, function) for entry in similar)
+    neighbour = replace(
         best,
-        parameters=parameters,
-        runner_up=runner_up,
-        is_near=likeness[near[-1]] >= NEAR_LIKENESS,
-        is_very_near=likeness[near[-1]] >= _VERY_NEAR_LIKENESS,
-        agreed=(*agreed.items(),),
+        parameters=tuple(others),
+        runner_up=next((each for each in rest if each.summary != best.summary), None),
+        is_very_near=likeness[similar[0]] >= _VERY_NEAR_LIKENESS,
+        extra_words=extra_words(similar[0].text, text),
     )
+    return DocstringContext(neighbour=neighbour, shared_parameters=tuple(shared))
+
+
+def _descriptions(function: Definition, name: str, similar: list[IndexEntry]) -> list[str]:
+    """Return what some functions say of a parameter, unless that is about their own work."""
+    found = []
+    for entry in similar:
+        item = find_item(sections_in(entry.docstring), Entry(Part.PARAMETERS, name))
+        said = opening_sentence(item.text) if item and item.text else ""
+        if said and not names_another(function, said, entry.name.rpartition(".")[2]):
+            found.append(said)
+    return found

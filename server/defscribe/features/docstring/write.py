@@ -12,6 +12,7 @@ from defscribe.features.docstring.update import Revision, Update
 from defscribe.features.verify import verify_docstring
 from defscribe.settings import Settings
 from defscribe.syntax.classes import class_facts
+from defscribe.syntax.decorators import is_property
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import Facts, facts_of
 from defscribe.syntax.module import Module
@@ -49,9 +50,14 @@ def slots_for(
     if definition.is_class:
         return outline(class_facts(definition, in_class))
     is_listed_in_class = in_class and owner and definition is owner.initializer
-    if is_listed_in_class or not takes_sections(definition):
+    if is_listed_in_class or not lists_facts(definition):
         return outline(Facts())
     return outline(facts_of(definition))
+
+
+def lists_facts(function: Definition) -> bool:
+    """Tell whether a function's new docstring has more than a summary. A property's is one line."""
+    return takes_sections(function) and not is_property(function)
 
 
 def content_of(definition: Definition) -> Hashable:

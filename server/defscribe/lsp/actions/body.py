@@ -11,7 +11,7 @@ from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.lsp.action import Action, ActionContext, Offer, named_definition
 from defscribe.lsp.anchors import anchor_of, find_anchored
 from defscribe.lsp.applying import apply
-from defscribe.lsp.context import neighbour_for
+from defscribe.lsp.context import consult
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
 from defscribe.models.decoding import Decoder
@@ -46,7 +46,9 @@ async def run_body(ls: Session, params: types.ExecuteCommandParams, tested: bool
         settings = await ls.settings(document.uri)
         if tested and not settings.trusted:
             raise DefscribeError("examples are not run in a workspace that is not trusted")
-        neighbour = await neighbour_for(ls, document, function, body_neighbour)
+        neighbour = await consult(
+            ls, document, lambda index: body_neighbour(index, document.key, function)
+        )
         chosen = await ls.generation.run(settings, Priority.ASKED, write)
 
     def place(now: Document) -> list[Edit]:

@@ -13,8 +13,6 @@ from defscribe.models.install.checkpoint import Checkpoint, rotary_base
 from defscribe.models.install.smoothing import Floats, Layer, Smoother, calibration_ids
 from defscribe.models.tokenizer import END_OF_TURN, TUNED_MARK, ChatTokenizer, prompts_version
 
-__all__ = ["Checkpoint", "convert", "rotary_base"]
-
 _EMBEDDINGS = "model.embed_tokens.weight"
 _OUTPUT = "lm_head.weight"
 

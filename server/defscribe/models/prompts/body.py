@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from defscribe.models.decoding import Request
+from defscribe.models.prompts.context import Neighbour
 from defscribe.models.prompts.excerpts import excerpt, in_class
-from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.models.tokenizer import ChatTokenizer
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of

@@ -9,7 +9,7 @@ import gguf
 import llama_cpp
 import numpy as np
 
-from defscribe.models.install.build import Checkpoint, rotary_base
+from defscribe.models.install.checkpoint import Checkpoint, rotary_base
 
 QUANTISATIONS = {
     "Q8_0": llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0,

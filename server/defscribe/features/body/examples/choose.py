@@ -23,7 +23,7 @@ from defscribe.features.body.write import (
     write_body,
 )
 from defscribe.models.decoding import Decoder
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
