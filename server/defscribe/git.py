@@ -5,21 +5,41 @@ import subprocess
 from importlib.util import decode_source
 from pathlib import Path
 
+from defscribe.errors import DefscribeError
+
 
 def committed_text(path: Path, revision: str = "HEAD") -> str | None:
     """Return a file's text at a revision; None if git or that version of the file is not there."""
     path = path.resolve()
-    # `cat-file` applies no filter and no hook. A partial clone must not fetch what it lacks.
-    command = ["git", "-C", str(path.parent), "-c", "protocol.allow=never", "cat-file", "blob"]
-    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
-        done = subprocess.run(
-            [*command, f"{revision}:./{path.name}"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-            env=environment,
-        )
-        return decode_source(done.stdout)
+        # `cat-file` applies no filter and no hook.
+        return decode_source(_git(path.parent, "cat-file", "blob", f"{revision}:./{path.name}"))
     except (OSError, subprocess.CalledProcessError, SyntaxError, UnicodeError):
         return None
+
+
+def commit_of(folder: Path, revision: str) -> str:
+    """Return the hash of the commit that a revision names, in the repository around a folder.
+
+    Raises:
+        DefscribeError: If there is no git, no repository or no such commit.
+    """
+    try:
+        found = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except OSError as error:
+        raise DefscribeError(f"git cannot be run: {error.strerror}") from error
+    except subprocess.CalledProcessError as error:
+        reason = error.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise DefscribeError(f"git finds no commit `{revision}` for {folder} ({reason})") from error
+    return found.decode().strip()
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    # A partial clone must not fetch what it lacks.
+    return subprocess.run(
+        ["git", "-C", str(folder), "-c", "protocol.allow=never", *arguments],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=True,
+        env=os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+    ).stdout

@@ -38,7 +38,7 @@ class Settings:
         lines: Whether the rest of a line of code is suggested.
         prefetch: Whether the docstring near a resting cursor is prepared.
         index: Whether the workspace is indexed, for search and for the prompts.
-        diagnostics: Whether stale docstrings are marked.
+        diagnostics: Whether the check's findings are marked.
         trusted: Whether the editor trusts the workspace; if not, examples are never run.
         project_init_in_class: Whether the project's other files document `__init__`'s parameters in
             the class's docstring.
@@ -78,6 +78,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "trusted": _SWITCH,
 }
 _SPELLINGS = {"line-length": "line_length", "lineLength": "line_length"}
+# These are for a project's own table alone, and the check reads them from there.
+CHECK_KEYS = {"select", "extend-select", "ignore", "exclude", "per-file-ignores", "fail-under"}
 _USER_ONLY = {"model", "trusted"}
 
 # Where other tools keep the same choices, the most specific first.
@@ -122,22 +124,34 @@ def _checked(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
     return checked
 
 
-def _project_root(folder: Path) -> Path | None:
+def project_root(folder: Path) -> Path | None:
+    """Return the nearest folder, from one upwards, that has a project's configuration."""
     for root in (folder, *folder.parents):
         if any((root / name).is_file() for name in _PROJECT_FILES):
             return root
     return None
 
 
+def tool_tables(root: Path) -> dict[str, Any]:
+    """Return each tool's table in a project, with Ruff's own file in the place of its table.
+
+    Raises:
+        DefscribeError: If a file is not valid TOML, or our own table is no table.
+    """
+    path = root / "pyproject.toml"
+    tools = find_key(_read_toml(path), "tool") or {}
+    if not isinstance(tools, dict) or not isinstance(tools.setdefault("defscribe", {}), dict):
+        raise DefscribeError(f"{path}: `tool.defscribe` must be a table")
+    ruff = _read_toml(root / ".ruff.toml") or _read_toml(root / "ruff.toml")
+    return tools | {"ruff": ruff} if ruff else tools
+
+
 def _project_settings(folder: Path) -> Settings:
-    root = _project_root(folder)
+    root = project_root(folder)
     if not root:
         return Settings()
-    path = root / "pyproject.toml"
-    tools = _find(_read_toml(path), "tool") or {}
-    own = _find(tools, "defscribe") or {}
-    if not isinstance(tools, dict) or not isinstance(own, dict):
-        raise DefscribeError(f"{path}: `tool.defscribe` must be a table")
+    path, tools = root / "pyproject.toml", tool_tables(root)
+    own = {key: value for key, value in tools["defscribe"].items() if key not in CHECK_KEYS}
     for key in _USER_ONLY & own.keys():
         _warn_once(f"{path}: `{key}` is ignored; only you can choose it, not a project")
         del own[key]
@@ -146,13 +160,10 @@ def _project_settings(folder: Path) -> Settings:
 
 def _implied_by_other_tools(root: Path, tools: dict[str, Any]) -> Settings:
     """Return the style and line length that a project's linters and formatters are set to."""
-    ruff = _read_toml(root / ".ruff.toml") or _read_toml(root / "ruff.toml")
-    if ruff:
-        tools = tools | {"ruff": ruff}
-    lengths = [*(_find(tools, key) for key in _LINE_LENGTHS), _flake8_line_length(root)]
+    lengths = [*(find_key(tools, key) for key in _LINE_LENGTHS), _flake8_line_length(root)]
     if "ruff" in tools or "black" in tools:
         lengths.append(_FORMATTERS_LINE_LENGTH)
-    styles = [_find(tools, key) for key in _CONVENTIONS]
+    styles = [find_key(tools, key) for key in _CONVENTIONS]
     return Settings(
         project_style=next((style for style in styles if style in STYLES), None),
         line_length=next((length for length in lengths if _is_line_length(length)), None),
@@ -176,7 +187,8 @@ def _flake8_line_length(root: Path) -> int | None:
         return None
 
 
-def _find(table: Any, dotted_key: str) -> Any:
+def find_key(table: Any, dotted_key: str) -> Any:
+    """Return a value in nested tables, or None if it is not there."""
     for key in dotted_key.split("."):
         table = table.get(key) if isinstance(table, dict) else None
     return table

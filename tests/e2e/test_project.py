@@ -61,10 +61,11 @@ def test_check_needs_no_model_and_update_satisfies_it(tmp_path):
     write_files(tmp_path, {"m.py": STALE, "n.py": "class Shape:\n    sides: int\n"})
     found = defscribe("doc", "--check", ".", cwd=tmp_path, DEFSCRIBE_MODEL="/no/model")
     assert found.returncode == 1
-    assert found.stdout.splitlines() == [
-        "m.py:4: the docstring of `area` has `colour`, which is not a parameter",
-        "n.py:1: the module has no docstring",
-        "n.py:1: `Shape` has no docstring",
+    assert [line for line in found.stdout.splitlines() if line[0] != " "] == [
+        "m.py:10: the docstring of `area` has `colour`, which is not a parameter"
+        " [unknown-parameter]",
+        "n.py:1: the module has no docstring [missing-docstring]",
+        "n.py:1: `Shape` has no docstring [missing-docstring]",
         "Coverage 50.0%: 2 of 4 documented, 1 stale",
     ]
     updated = defscribe("doc", "--update", "--write", ".", cwd=tmp_path)
@@ -108,7 +109,7 @@ def test_ctrl_c_keeps_finished_files_and_the_next_run_goes_on(tmp_path):
 async def test_a_stale_docstring_is_marked_until_its_quick_fix(editor, uri):
     editor.open(uri, STALE)
     [mark] = await diagnostics(editor, 1)
-    assert (mark["severity"], mark["range"]["start"]) == (4, {"line": 3, "character": 4})
+    assert (mark["severity"], mark["range"]["start"]) == (4, {"line": 9, "character": 8})
     assert await editor.act(uri, mark["range"]["start"], "quickfix")
     assert editor.texts[uri] == STALE.replace("        colour: Gone.\n", "")
     assert '"colour: Gone."' in messages(editor)

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from checking import complaints_about
 from defscribe.errors import DefscribeError
 from defscribe.features.body.from_comment import function_edits, request_at, write_function
 from defscribe.features.body.imports import import_edits
 from defscribe.features.body.write import body_edits, why_no_body, write_body
-from defscribe.features.check.parameters import staleness
 from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
 from defscribe.features.docstring.fill import describe, fill
 from defscribe.features.docstring.hover import hover_text, needs_hover
@@ -63,7 +63,7 @@ def read(module, offset, tokenizer):
     plan_for(module, Scope(private=True), SETTINGS, lambda names: None)
     reference_at(module, offset)
     if definition := module.definition_for(offset):
-        staleness(module, definition)
+        complaints_about(module, definition)
     return []
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from checking import complaints_about
 from defscribe.errors import DefscribeError
-from defscribe.features.check.parameters import staleness
 from defscribe.features.docstring.fill import fill
 from defscribe.features.docstring.write import docstring_change, slots_for, why_no_docstring
 from defscribe.models.decoding import Completion
@@ -54,15 +54,13 @@ def pytest_generate_tests(metafunc):
 
 
 class Awkward:
-    """Answers with the next awkward texts, and with plain ones when it is asked again."""
+    """Answers with the next awkward texts."""
 
     def __init__(self, tokenizer, texts):
         self.tokenizer, self.texts = tokenizer, texts
 
     def decode(self, request):
-        texts = self.texts or (f" thing number {n}" for n in itertools.count())
-        self.texts = None
-        return [Completion(next(texts) + ".\n") for _ in request.rows]
+        return [Completion(next(self.texts) + ".\n") for _ in request.rows]
 
 
 @pytest.fixture
@@ -106,7 +104,9 @@ def test_a_docstring_goes_into_every_definition(module, tokenizer):
         assert "".join(edit.text.split()).isprintable()
         assert not re.search(r"!\[a picture|<\|im_end", edit.text)
     again = Module(after)
-    assert [each.name for each in due if staleness(again, again.named(each.qualified_name))] == []
+    assert [
+        each.name for each in due if complaints_about(again, again.named(each.qualified_name))
+    ] == []
 
 
 def test_an_update_keeps_the_code_and_the_authors_lines(module, tokenizer):
@@ -117,7 +117,10 @@ def test_an_update_keeps_the_code_and_the_authors_lines(module, tokenizer):
     for each, edit in edits.items():
         kept = each.docstring.start, each.docstring.end
         assert (edit.start, edit.end) == kept or each.inline_body
-        if not any(said.startswith("has") for said in staleness(module, each)):
+        if not any(
+            "is not a parameter" in said or "is now" in said
+            for said in complaints_about(module, each)
+        ):
             lines = (
                 line.strip().lstrip("rRuU").strip("\"'") for line in each.docstring.code.split("\n")
             )

@@ -34,9 +34,7 @@ def test_what_inherits_a_docstring_is_passed_over(tmp_path):
     write_files(tmp_path, {"p/base.py": BASE, "p/middle.py": middle})
     follow = partial(SourceTree([tmp_path]).find, tmp_path / "p/child.py")
     due = plan_for(Module(CHILD), Scope(), Settings(), follow).undocumented
-    assert [(each.name, each.line) for each in due] == [
-        ("Child", 2), ("bare", 4), ("twice", 9), ("size", 11), ("__len__", 15)
-    ]  # fmt: skip
+    assert [(each.name, each.line) for each in due] == [("Child", 2), ("twice", 9), ("size", 11)]
 
 
 @pytest.mark.parametrize(

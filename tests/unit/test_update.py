@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from defscribe.features.check.parameters import staleness
+from checking import complaints_about
 from defscribe.features.docstring.write import why_no_docstring
 from defscribe.syntax.module import Module
 from support import documented, last_function, revised
@@ -73,7 +73,7 @@ def test_an_update_gives_what_writing_anew_would(style, old, data):
 @pytest.mark.parametrize("literal", ['"Mine."', "'''Mine.'''", '"""Mine.\n    """'])
 def test_a_one_line_docstring_is_not_stale_but_can_be_filled_out(literal):
     text = f"def f(a):\n    {literal}  # kept\n"
-    assert staleness(*last_function(text)) == []
+    assert complaints_about(*last_function(text)) == []
     assert re.sub("['\"]{3}", "|", documented(text)) == (
         "def f(a):\n    |Mine.\n\n    Args:\n        a: Text.\n    |  # kept\n"
     )
@@ -99,7 +99,7 @@ def test_a_one_line_docstring_is_not_stale_but_can_be_filled_out(literal):
 )
 def test_what_is_stale(header, docstring, complaints):
     text = f'{header}\n    """' + docstring.replace("\n", "\n    ") + '\n    """\n'
-    assert staleness(*last_function(text)) == complaints
+    assert complaints_about(*last_function(text)) == complaints
 
 
 def test_a_raises_entry_stays():

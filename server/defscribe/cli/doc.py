@@ -1,12 +1,14 @@
 """The `doc` command."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from defscribe.cli.context import Context
 from defscribe.cli.edit import Change, Job, Work, edit_files
+from defscribe.cli.interactive import Interview
 from defscribe.cli.targets import Run, Target
 from defscribe.docstrings.outline import Docstring, Part
 from defscribe.features.docstring.callees import Located, callees_first, callees_of
@@ -14,21 +16,26 @@ from defscribe.features.docstring.context import ProjectView
 from defscribe.features.docstring.fill import fill
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
 from defscribe.features.docstring.renames import renames_in_history
+from defscribe.features.docstring.skeleton import PLACEHOLDER, with_placeholders
 from defscribe.features.docstring.update import Revision, Update, has_sections
 from defscribe.features.docstring.write import docstring_change, slots_for, why_no_docstring
-from defscribe.git import committed_text
 from defscribe.models.decoding import Decoder
 from defscribe.python_file import PythonFile
 from defscribe.settings import Settings
 from defscribe.syntax.definitions import Definition
-from defscribe.syntax.module import Module
 
 _AT_ONCE = 40
+_AT_ONCE_WHILE_ASKING = 4  # The user waits for the first of them.
 
 
 def doc(arguments: Namespace) -> int:
     """Write missing docstrings, and update or convert those that are there."""
-    return edit_files(arguments, _plan, ("docstring", "docstrings"), _AT_ONCE)
+    noun = ("docstring", "docstrings")
+    if not arguments.interactive:
+        return edit_files(arguments, _plan, noun, _AT_ONCE)
+    if not arguments.write:
+        print("defscribe: without --write, what you accept is only shown", file=sys.stderr)
+    return edit_files(arguments, _plan, noun, _AT_ONCE_WHILE_ASKING, Interview())
 
 
 def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Iterator[Job]:
@@ -42,7 +49,7 @@ def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Ite
     if arguments.update or not arguments.convert:
         due += plan.undocumented
         if plan.lacks_module_docstring:
-            yield Job(1, partial(_module, file))
+            yield Job(1, partial(_module, run, file))
     path, find = str(file.path.resolve()), run.source_tree(file).find
     callees: dict[Definition, list[Located]] = {}
     for each in sorted(due, key=lambda each: each.start):
@@ -53,7 +60,7 @@ def _plan(run: Run, target: Target, file: PythonFile, settings: Settings) -> Ite
                 list(callees_of(path, file.module, each, find)) if not each.is_documented else []
             )
     for each in callees_first(callees, lambda caller: [c.definition for c in callees[caller]]):
-        prepare = partial(_definition, file, each, revision)
+        prepare = partial(_definition, run, file, each, revision)
         yield Job(each.line, prepare, Located(path, each).key, tuple(c.key for c in callees[each]))
 
 
@@ -78,6 +85,7 @@ def _is_due(
 
 
 def _definition(
+    run: Run,
     file: PythonFile,
     definition: Definition,
     revision: Revision,
@@ -86,7 +94,7 @@ def _definition(
 ) -> Change | Work:
     module = file.module
     if definition.is_documented:
-        renames = renames_in_history(Update(module, definition, revision), _earlier_versions(file))
+        renames = renames_in_history(Update(module, definition, revision), run.history(file))
         revision = replace(revision, renames=renames)
 
     def change(filled: Docstring) -> Change:
@@ -95,34 +103,27 @@ def _definition(
 
     if not (slots := slots_for(module, definition, settings, revision)):
         return change(slots)
+    if run.arguments.skeleton:
+        return change(with_placeholders(slots))
     look = partial(ProjectView, module=module, definition=definition)
     view, key = (
         context.consult(look) or look(None, context.path),
         Located(context.path, definition).key,
     )
 
-    def work(model: Decoder) -> Change:
-        filled = fill(module, definition, slots, model, view.context(context.summaries))
+    def work(model: Decoder, attempt: int = 0) -> Change:
+        filled = fill(module, definition, slots, model, view.context(context.summaries), attempt)
         if filled[0].part == Part.SUMMARY:
             context.summaries[key] = filled[0].text
-        return change(filled)
+        return replace(change(filled), again=lambda number: partial(work, attempt=number))
 
     return work
 
 
-def _earlier_versions(file: PythonFile) -> Iterator[Module]:
-    """Yield the version in git's HEAD. Git is run only if some docstring needs it."""
-    if module := _committed(file):
-        yield module
+def _module(run: Run, file: PythonFile, settings: Settings, context: Context) -> Change | Work:
+    if run.arguments.skeleton:
+        return Change([module_docstring_edit(file.module, f"{PLACEHOLDER}.", settings)])
 
-
-@lru_cache(maxsize=1)
-def _committed(file: PythonFile) -> Module | None:
-    text = committed_text(file.path)
-    return Module(text) if text else None
-
-
-def _module(file: PythonFile, settings: Settings, context: Context) -> Work:
     def work(model: Decoder) -> Change:
         summary = describe_module(file.module, file.path.resolve(), model)
         return Change([module_docstring_edit(file.module, summary, settings)])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Protocol
 
 from tqdm import tqdm
 
@@ -30,11 +31,19 @@ from defscribe.syntax.text import Edit
 
 @dataclass(frozen=True)
 class Change:
-    """The edits for one definition, the imports that they need, and what to tell the user."""
+    """What is to be written for one definition.
+
+    Attributes:
+        edits: The edits.
+        imports: The import statements that they need.
+        note: What to tell the user.
+        again: Given how many wordings the user has turned down, returns the work for another.
+    """
 
     edits: list[Edit]
     imports: tuple[str, ...] = ()
     note: str = ""
+    again: "Callable[[int], Work] | None" = None
 
 
 Work = Callable[[Decoder], Change]
@@ -69,7 +78,24 @@ class _Task:
 Planner = Callable[[Run, Target, PythonFile, Settings], Iterator[Job]]
 
 
-def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_once: int) -> int:
+class Reviewer(Protocol):
+    """Decides which changes are made, until `is_over`."""
+
+    is_over: bool
+
+    def review(
+        self, file: PythonFile, change: Change, do: Callable[[Work], Change]
+    ) -> Change | None:
+        """Return the change to make, if any. `do` has the model do some work."""
+
+
+def edit_files(
+    arguments: Namespace,
+    plan: Planner,
+    noun: tuple[str, str],
+    at_once: int,
+    reviewer: Reviewer | None = None,
+) -> int:
     """Do the jobs of every target, `at_once` of them side by side, and return the exit status.
 
     A file is shown or written as soon as it is finished, so an interrupted run keeps its work.
@@ -77,20 +103,25 @@ def edit_files(arguments: Namespace, plan: Planner, noun: tuple[str, str], at_on
     run, written = Run(arguments), 0
     targets, total = _targets_with_work(run, plan)
     capacity = capacity_for(min(total, at_once))
+    has_bar, is_over = total > 1 and not reviewer, False
     with (
         closing(Context(arguments.root or Path.cwd())) as context,
         closing(Runner(capacity)) as runner,
-        tqdm(total=total, leave=False, disable=None if total > 1 else True, unit=noun[0]) as bar,
+        tqdm(total=total, leave=False, disable=None if has_bar else True, unit=noun[0]) as bar,
     ):
         # Files are read again, so that a large project is never all in memory, nor out of date.
         tasks = _tasks(run, targets, plan, context)
         changes: list[Change] = []
-        while some := list(islice(tasks, at_once)):
+        while not is_over and (some := list(islice(tasks, at_once))):
             bar.set_description(some[0][0].file.path.name)
             _finish(run, [task for task, _ in some], runner)
             for task, is_last in some:
+                if reviewer and isinstance(task.outcome, Change) and task.outcome.edits:
+                    do = partial(_done, runner, task.settings)
+                    task.outcome = reviewer.review(task.file, task.outcome, do)
+                    is_over = reviewer.is_over
                 changes += _noted(run, task)
-                if is_last:
+                if is_last or is_over:
                     if changes and _deliver(run, task.file, changes):
                         written += len(changes)
                     changes = []
@@ -144,6 +175,10 @@ def _finish(run: Run, tasks: list[_Task], runner: Runner) -> None:
         for task, result in zip(ready, results, strict=True):
             with _reporting(run, task):
                 task.outcome = result.result()
+
+
+def _done(runner: Runner, settings: Settings, work: Work) -> Change:
+    return runner.submit(ready_build(settings), settings.device, work).result()
 
 
 def _split_ready(tasks: list[_Task]) -> tuple[list[_Task], list[_Task]]:

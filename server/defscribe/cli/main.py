@@ -8,9 +8,9 @@ import signal
 import sys
 from pathlib import Path
 
+from defscribe.cli.doc_flags import add_doc_flags, conflict_in
 from defscribe.errors import DefscribeError
-from defscribe.models.install.registry import SHORT_NAMES
-from defscribe.settings import DEFAULT_MODEL, DEVICES, STYLES
+from defscribe.settings import DEFAULT_MODEL, DEVICES
 
 _TARGET_HELP = "a folder, a file, or file.py::Class.method"
 
@@ -19,8 +19,11 @@ def main() -> int:
     """Run the command line. The status is 0 when all is done, and 2 after any error."""
     parser = _parser()
     arguments = parser.parse_args()
-    if arguments.handler.endswith(":check") and arguments.write:
-        parser.error("--check changes nothing, so it does not go with --write")
+    if arguments.handler.endswith(":doc"):
+        if problem := conflict_in(arguments):
+            parser.error(problem)
+        if arguments.check:
+            arguments.handler = "defscribe.cli.check:check"
     logging.basicConfig(format="defscribe: %(message)s")
     logging.getLogger("defscribe").setLevel(logging.INFO)
     # NumPy's idle threads would take cores from the model's.
@@ -97,28 +100,12 @@ def _parser() -> argparse.ArgumentParser:
             default=None,
             help="ignore the other files",
         )
-    doc.add_argument("--update", action="store_true", help="also mend docstrings that are there")
-    doc.add_argument(
-        "--check",
-        dest="handler",
-        action="store_const",
-        const="defscribe.cli.check:check",
-        default="defscribe.cli.doc:doc",
-        help="only report missing and stale ones, with no model",
-    )
+    add_doc_flags(doc)
     body.add_argument(
         "--run-examples",
         action="store_true",
         help="run the docstring's >>> examples, and write only a body that passes them",
     )
-    doc.add_argument(
-        "--convert", action="store_true", help="only convert docstrings to the style, with no model"
-    )
-    doc.add_argument("--all", action="store_true", help="also private and nested ones")
-    doc.add_argument(
-        "--style", choices=STYLES, help="for new docstrings; with --update or --convert, for all"
-    )
-    doc.add_argument("--line-length", type=int, metavar="N", help="default: the project's own")
     search = command("search", "search:search", "find code by a question in plain English")
     search.add_argument("query", nargs="+", metavar="QUERY")
     search.add_argument("--top", type=int, default=10, metavar="N", help="results (default: 10)")
@@ -132,6 +119,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _model(name: str) -> str:
+    from defscribe.models.install.registry import SHORT_NAMES  # `--check` starts faster without.
+
     is_path = name.startswith(".") or any(Path(name).glob("*config.json"))
     return str(Path(name).resolve()) if is_path and name.lower() not in SHORT_NAMES else name
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 _NAME = r"[\\*`]*[^\W\d](?:[\w.]|\\+_)*`*"
 _BRACED = r"\w*\{\w+(?:, ?\w+)+\}\w*"
@@ -59,7 +60,7 @@ class Item:
     is_type: bool = False
     is_loose: bool = False
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The names in the label, without stars, escapes and markup."""
         names: list[str] = []

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 _FENCE = re.compile(r"`{3,}[^`]*|~{3}\w*")
 _TRIPLE_QUOTES = re.compile(r"""(?:\\?"){3}|(?:\\?'){3}""")
 _YAML_KEY = re.compile(r"(?:- )?[a-z][\w-]*:(?!\S)")
+_MAY_QUOTE = re.compile(r""">>>|`{3}|~{3}|---|::|["']\\?["']""")
 _DIRECTIVE = re.compile(r"\.\. [\w:-]+::")
 
 
@@ -66,6 +67,8 @@ def ends_in_example(lines: Sequence[str]) -> bool:
 def _quotation_at(lines: Sequence[str], start: int) -> range:
     """Return the quoted lines that one line opens; for most lines, none."""
     text = lines[start].strip()
+    if not _MAY_QUOTE.search(text):
+        return range(0)
     later = range(start + 1, len(lines))
     if text.startswith(">>>"):
         depth = depth_of(lines[start])

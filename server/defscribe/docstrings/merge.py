@@ -34,15 +34,15 @@ def with_name_changed(written: Written, old: str, new: str) -> Written:
     return written
 
 
-def without_entry(written: Written, name: str) -> Written:
-    """Return a docstring without a parameter's entry, and without a section that had only that."""
+def without_entry(written: Written, name: str, part: Part = Part.PARAMETERS) -> Written:
+    """Return a docstring without a name's entry, and without a section that had only that."""
     for section in reversed(written.sections):
         own = [item for item in section.items if name in item.names]
-        if section.part != Part.PARAMETERS or not own:
+        if section.part != part or not own:
             continue
         is_all = own == section.items and section.is_tidy
         for span in [section.lines] if is_all else [item.lines for item in reversed(own)]:
-            written = _without_lines(written, span)
+            written = without_lines(written, span)
     return written
 
 
@@ -81,7 +81,7 @@ def with_entry(written: Written, entry: Entry, order: tuple[str, ...], layout: L
     return written.spliced(range(at, at), lines)
 
 
-def _without_lines(written: Written, span: range) -> Written:
+def without_lines(written: Written, span: range) -> Written:
     """Remove some lines, and one of the blank lines that would otherwise come together."""
     is_gap_after = span.stop == len(written.bare) or not written.bare[span.stop].strip()
     if span.start > 1 and is_gap_after and not written.bare[span.start - 1].strip():

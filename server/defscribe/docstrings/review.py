@@ -18,6 +18,7 @@ _OWN_FORM = re.compile(
     r"\s*(?:\(.*?\)\s*)?(?::|--? |[\u2013\u2014]|$)"
     r"|\s*[@:\\](?:param|arg|key)\w*:? +(?:[\w.\[\]]+ +(?=\w+:))?[`*\\]*(\w+)"
 )
+_ASIDE = re.compile(r"\s*(?:default|type|note|example|warning)\s*(?::|$)")
 
 
 @dataclass
@@ -53,7 +54,7 @@ def review(written: Written, signature: Signature, renames: Mapping[str, str]) -
     known = set(signature.names)
     listed = {name for item in items for name in _names_in(item, known) if not item.is_type}
     found = Review(signature.names, bool(items))
-    if not written.has_shared_text:
+    if not known <= listed and not written.has_shared_text:
         described = listed | _described_in_prose(written)
         found.missing = [e for e in signature.parameters if e.name.lstrip("*") not in described]
 
@@ -101,13 +102,18 @@ def _unknown_entries(written: Written, known: set[str]) -> list[tuple[Section, I
 def _described_in_prose(written: Written) -> set[str]:
     """Return the names that start a line outside the results, as entries in any form do."""
     results = {n for section in written.sections if section.part in RESULTS for n in section.lines}
-    starts = (_OWN_FORM.match(line) for n, line in enumerate(written.bare) if n not in results)
+    # Within an entry, "default: 1" is about that entry, and not about a parameter of that name.
+    inner = (n for item in items_of(written.sections, Part.PARAMETERS) for n in item.lines[1:])
+    skipped = results | {n for n in inner if _ASIDE.match(written.bare[n])}
+    starts = (_OWN_FORM.match(line) for n, line in enumerate(written.bare) if n not in skipped)
     return {start[1] or start[2] for start in starts if start}
 
 
 def _new_name(old: str, missing: list[Entry], renames: Mapping[str, str]) -> Entry | None:
     if old in renames:
         found = [entry for entry in missing if entry.name.lstrip("*") == renames[old]]
+    elif old.startswith("__"):
+        found = []  # Such an entry is about a positional argument, whatever the code calls that.
     else:
         found = [entry for entry in missing if is_respelling(old, entry.name)]
     return found[0] if len(found) == 1 else None

@@ -12,7 +12,9 @@ PLACEHOLDER = re.compile(
     r"%(?:\([\w:. -]+\))?[sdr]|\{(?:[\w.]+(?:\[\w+\])?)?\}|\$\{?[A-Za-z_]\w*\}?"
 )
 
-_ONE_STRING = re.compile(r"""([rRuU]?)("{3}|'{3}|["'])((?:\\.|(?!\2)[^\\])*)\2""", re.DOTALL)
+_ONE_STRING = re.compile(
+    r"""([rRuU]?)("{3}|'{3}|["'])((?:[^\\'"]++|\\.|(?!\2)[^\\])*)\2""", re.DOTALL
+)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)")
 
 
@@ -56,7 +58,7 @@ class Written:
         """The style of most of its sections, if it has any."""
         return main_style(self.sections)
 
-    @property
+    @cached_property
     def has_shared_text(self) -> bool:
         """Whether a line is only a placeholder, which may stand for any entries or sections."""
         return any(PLACEHOLDER.fullmatch(line.strip()) for line in self.bare)
@@ -88,4 +90,6 @@ def read_written(literal: DocstringLiteral, indent: str, newline: str) -> Writte
     closing = last[:-1] if is_alone else None
     written = Written(prefix, quotes, indent, newline, tuple(lines), closing)
     # With escapes such as a backslash and an n, the value may have sections that the source hides.
-    return None if style_of(literal.value) and not written.style else written
+    if "\\" in inside and not written.style and style_of(literal.value):
+        return None
+    return written

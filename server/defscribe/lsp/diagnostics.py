@@ -1,13 +1,21 @@
-"""A quiet mark on each definition whose docstring disagrees with its signature."""
+"""A quiet mark at each of the check's findings."""
 
 import asyncio
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
-from defscribe.features.check.parameters import staleness
+from defscribe.features.check.findings import Finding, findings_in
+from defscribe.features.check.options import options_for
+from defscribe.features.check.registry import DEFAULT_RULES
+from defscribe.features.check.rule import Surroundings
+from defscribe.features.docstring.imports import Imports
+from defscribe.features.docstring.plan import Scope, is_test_path, plan_for
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session
+from defscribe.syntax.definitions import Definition
 
 SOURCE = "defscribe"
 
@@ -23,7 +31,8 @@ async def check_document(ls: Session, uri: str) -> None:
             await asyncio.sleep(_PAUSE_SECONDS)
         with ls.quietly():
             if ls.documents.get(uri) is document and (await ls.settings(uri)).diagnostics:
-                found = await asyncio.to_thread(_diagnostics, document)
+                findings, _ = await findings_for(ls, document)
+                found = [diagnostic_of(document, each) for each in findings]
     if ls.documents.get(uri) is document and (found or uri in ls.marked):
         (ls.marked.add if found else ls.marked.discard)(uri)
         version = document.version if document else None
@@ -41,20 +50,38 @@ async def check_all(ls: Session, params: object = None) -> None:
     await asyncio.gather(*(check_document(ls, uri) for uri in uris))
 
 
-def own_diagnostics(context: types.CodeActionContext) -> list[types.Diagnostic]:
-    """Return those of the diagnostics at a cursor that we published."""
-    return [each for each in context.diagnostics if each.source == SOURCE]
+async def findings_for(
+    ls: Session, document: Document, only: Definition | None = None
+) -> tuple[list[Finding], Surroundings]:
+    """Return the findings in a document or in one of its definitions, and what the check knew."""
+    settings, folder = await ls.settings(document.uri), ls.documents.folder_of(document.uri)
+    earlier = list(ls.documents.history(document.uri))  # Each is parsed only if it is looked at.
+
+    def work() -> tuple[list[Finding], Surroundings]:
+        path, scope, rules = Path(document.key), Scope(), DEFAULT_RULES
+        if folder:
+            options = options_for(folder.resolve())
+            path = folder.resolve() / path.name
+            rules = frozenset() if options.excludes(path) else options.rules_for(path)
+            scope = Scope(is_test_file=is_test_path(path, options.root))
+        if only:
+            scope = replace(scope, left_out=set(document.module.definitions) - {only})
+        follow = Imports().follow_from(path.absolute())
+        surroundings = Surroundings(rules, settings, follow, lambda: earlier)
+        plan = plan_for(document.module, scope, settings, follow)
+        # A mark on the first character of every script and cell would be no help.
+        plan.lacks_module_docstring = False
+        return findings_in(document.module, plan, surroundings), surroundings
+
+    return await asyncio.to_thread(work)
 
 
-def _diagnostics(document: Document) -> list[types.Diagnostic]:
-    return [
-        types.Diagnostic(
-            document.range(each.name_start, each.name_start + len(each.name)),
-            f"The docstring {'; it '.join(complaints)}.",
-            severity=types.DiagnosticSeverity.Hint,
-            code="stale-docstring",
-            source=SOURCE,
-        )
-        for each in document.module.definitions
-        if (complaints := staleness(document.module, each))
-    ]
+def diagnostic_of(document: Document, finding: Finding) -> types.Diagnostic:
+    """Return a finding in the editor's form."""
+    return types.Diagnostic(
+        document.range(finding.start, finding.end),
+        f"{finding.message[0].upper()}{finding.message[1:]}.",
+        severity=types.DiagnosticSeverity.Hint,
+        code=finding.rule.name,
+        source=SOURCE,
+    )

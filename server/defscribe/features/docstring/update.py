@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from defscribe.docstrings import merge
-from defscribe.docstrings.convert import UnconvertibleError, converted
 from defscribe.docstrings.layout import Layout, place_of_initializer
 from defscribe.docstrings.outline import MAX_ENTRIES, Docstring, Entry, Part, outline
 from defscribe.docstrings.parse import RESULTS, items_of, style_of
@@ -140,10 +139,32 @@ class Update:
             raise LeftAloneError(f"the docstring of `{name}` lists only parameters that are gone")
         if self.revision.convert:
             try:
-                after = converted(after, layout, self._result_types())
-            except UnconvertibleError as error:
-                notes.append(f"the docstring of `{name}` is not converted, because {error}")
+                after = self.converted(after, layout)
+            except LeftAloneError as error:
+                notes.append(str(error))
         return literal.code if after.lines == before.lines else after.source(before), notes
+
+    def converted(self, written: Written, layout: Layout) -> Written:
+        """Return a version of the docstring in a layout's style.
+
+        Raises:
+            LeftAloneError: If anything would be lost or change its meaning.
+        """
+        from defscribe.docstrings import convert  # `--check` seldom needs it, and must start fast.
+
+        try:
+            return convert.converted(written, layout, self._result_types())
+        except convert.UnconvertibleError as error:
+            raise LeftAloneError(
+                f"the docstring of `{self.definition.name}` is not converted, because {error}"
+            ) from error
+
+    def can_hold(self, code: str) -> bool:
+        """Tell whether some code can stand in the docstring as it is, without changing meaning."""
+        assert self.written
+        if "\\" in code or self.written.quotes[0] * 3 in code or not code.isprintable():
+            return False
+        return not (_FORMAT_MARKS.search(code) and self._may_be_template(self.written))
 
     def doubts(self) -> Iterator[str]:
         """Yield a sentence for each entry that is left for its author to decide on."""
@@ -151,13 +172,13 @@ class Update:
         if self.undecided:
             olds, news = zip(*self.undecided, strict=True)
             yield (
-                f"{where}, {_listed(olds, 'and')} may have become {_listed(news, 'or')}, or may "
-                "be gone; rename or delete the entry, and update again"
+                f"{where}, {listed_names(olds, 'and')} may have become {listed_names(news, 'or')}, "
+                "or may be gone; rename or delete the entry, and update again"
             )
         for reason in dict.fromkeys(self.review.doubts.values()):
             names = [name for name, why in self.review.doubts.items() if why == reason]
             yield (
-                f"{where}, no parameter is named {_listed(names, 'or')}; "
+                f"{where}, no parameter is named {listed_names(names, 'or')}; "
                 f"that text stays, because {reason}"
             )
 
@@ -219,7 +240,8 @@ class Update:
         yield from self.doubts()
 
 
-def _listed(names: Iterable[str], conjunction: str) -> str:
+def listed_names(names: Iterable[str], conjunction: str) -> str:
+    """Return some names as code, with a word such as "or" between them."""
     return f" {conjunction} ".join(f"`{name}`" for name in dict.fromkeys(names))
 
 

@@ -1,21 +1,17 @@
-"""The quick fix for a stale docstring."""
+"""The quick fix for what needs prose: a docstring or an entry that is missing."""
 
-from defscribe.features.check.parameters import staleness
-from defscribe.features.docstring.update import Update
 from defscribe.lsp.action import Action, ActionContext, Offer
 from defscribe.lsp.actions import docstring
-from defscribe.lsp.diagnostics import own_diagnostics
+from defscribe.lsp.quick_fixes import findings_at
 
 
 async def _offers(context: ActionContext) -> list[Offer]:
-    module, definition = context.document.module, context.definition
-    ours = own_diagnostics(context.params.context)
-    if not definition or not (ours or context.params.context.only):
+    found = [(each, marks) for each, marks in await findings_at(context) if each.rule.needs_prose]
+    if not found:
         return []
-    # A possible rename has fixes of its own, between which the author must choose.
-    if not staleness(module, definition) or Update(module, definition).undecided:
-        return []
-    return [Offer("Fix stale docstring", context.anchor(), ours, is_preferred=True)]
+    title = "Fix stale docstring" if found[0][0].fault else "Write the missing docstring"
+    diagnostics = {mark.message: mark for _, marks in found for mark in marks}
+    return [Offer(title, context.anchor(), list(diagnostics.values()), is_preferred=True)]
 
 
 ACTION = Action("quickfix", docstring.ACTION.command, _offers, docstring.ACTION.run, rank=20)

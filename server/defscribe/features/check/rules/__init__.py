@@ -1,0 +1,1 @@
+"""One module a rule: its name, its reason, an example, and how it finds its faults."""
