@@ -1,14 +1,24 @@
+import argparse
 import copy
+import inspect
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from defscribe.cache import cache_folder
 from defscribe.models.install.registry import find_model
 from defscribe.models.install.setup import install
-from defscribe.models.tokenizer import ChatTokenizer
+from defscribe.models.tokenizer import (
+    END_OF_TURN,
+    NEWEST_PROMPTS,
+    START_OF_TURN,
+    TUNED_MARK,
+    ChatTokenizer,
+)
 from defscribe.settings import DEFAULT_MODEL
 from support import Scripted
 
@@ -40,17 +50,31 @@ def model_folder(own_cache):
 
 
 @pytest.fixture(scope="session")
-def tokenizer(model_folder):
-    return ChatTokenizer(model_folder)
+def tokenizer(tmp_path_factory):
+    """A small tokenizer that is made on the spot, so that unit tests need no download."""
+    folder = tmp_path_factory.mktemp("tokenizer")
+    made = Tokenizer(models.BPE())
+    made.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    made.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=4000,
+        special_tokens=[START_OF_TURN, END_OF_TURN],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    made.train([argparse.__file__, inspect.__file__], trainer)
+    made.save(str(folder / "tokenizer.json"))
+    (folder / TUNED_MARK).write_text(json.dumps({"prompts": NEWEST_PROMPTS}))
+    return ChatTokenizer(folder)
 
 
 @pytest.fixture
 def scripted(tokenizer):
-    """Make a model that answers from a script; it gets terse prompts only if `tuned`."""
+    """Make a model that answers from a script. It knows the prompts that we ship, or others."""
 
-    def make(*rounds, tuned=False):
+    def make(*rounds, prompts=NEWEST_PROMPTS):
         own = copy.copy(tokenizer)
-        own.prompts = 1 if tuned else 0
+        own.prompts = prompts
         return Scripted(own, rounds)
 
     return make

@@ -21,7 +21,10 @@ CASES = json.loads((Path(__file__).parent / "data/docstring_cases.json").read_by
 
 
 class Scripted:
-    """A model that answers each request from a script, and then with numbered sentences."""
+    """A model that answers each request from a script, and then with made-up sentences.
+
+    A round is one text for every row, or a list; rows beyond its end get nothing.
+    """
 
     def __init__(self, tokenizer, rounds):
         self.tokenizer = tokenizer
@@ -33,10 +36,18 @@ class Scripted:
         assert len({len(row) for row in request.rows}) == 1
         count = len(request.rows)
         texts = (
-            self.rounds.pop(0) if self.rounds else [f" thing number {n}.\n" for n in range(count)]
+            self.rounds.pop(0)
+            if self.rounds
+            else [f" Thing {letter}.\n" for letter in _letters(count)]
         )
-        texts = texts if isinstance(texts, list) else [texts] * count
+        if not isinstance(texts, list):
+            texts = [texts] * count
+        texts = texts + [""] * (count - len(texts))
         return [text if isinstance(text, Completion) else Completion(text) for text in texts]
+
+
+def _letters(count):
+    return ["".join(chr(ord("a") + int(digit)) for digit in str(n)) for n in range(count)]
 
 
 def cursor(marked):

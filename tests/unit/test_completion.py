@@ -7,8 +7,8 @@ from defscribe.syntax.module import Module
 from support import cursor
 
 HEAD = "def f(a, b):\n    "
-TAIL = '\n    return a\n\n\ndef g():\n    """Other."""\n'
-SLOTS = [" Add them.\n", " first.\n", " second.\n", " The sum.\n"]
+TAIL = '\n    return a + b\n\n\ndef g():\n    """Other."""\n'
+SLOTS = [" Add them.\n", " The first.\n", " The second.\n", " The sum.\n"]
 REST = "        b: The second.\n\n    Returns:\n        The sum.\n    "
 ARGS = '"""Add them.\n\n    Args:\n'
 WHOLE = f'{ARGS}        a: The first.\n{REST}"""'

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from defscribe.features.body.context import body_neighbour
-from defscribe.features.docstring.context import docstring_neighbour
+from defscribe.features.docstring.context import ProjectView
 from defscribe.features.docstring.fill import describe
 from defscribe.index.encoder import Encoder
 from defscribe.index.folder import FolderIndex
@@ -15,7 +15,7 @@ from defscribe.index.resolver import ImportResolver
 from defscribe.index.texts import first_paragraph, query_words, search_text
 from defscribe.index.unif import Unif
 from defscribe.index.workspace_index import WorkspaceIndex
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import Neighbour
 from defscribe.python_file import PythonFile
 from defscribe.syntax.module import Module
 from defscribe.syntax.references import reference_at
@@ -112,18 +112,26 @@ def test_a_damaged_index_rebuilds_itself(index, damage):
     assert best(index, "retry a failed upload") == ["send_again"]
 
 
+def context_of(index, text):
+    return ProjectView(index, "new.py", *last_function(text)).context()
+
+
 def test_the_neighbour_and_the_projects_style(index):
-    function = last_function("def last_word(text):\n    return text.split()[-1]\n")[1]
+    context = context_of(index, "def last_word(text):\n    return text.split()[-1]\n")
     told = (("text", "Words with spaces between."),)
-    assert docstring_neighbour(index, "new.py", function) == Neighbour(
-        "first_word", "Return the first word of a text.", told, is_very_near=True
+    assert context.neighbour == Neighbour(
+        "first_word",
+        "Return the first word of a text.",
+        told,
+        is_very_near=True,
+        extra_words=("first",),
     )
     stub = last_function('def last_word(text):\n    """Return the last word of a text."""\n')[1]
     assert (
         body_neighbour(index, "new.py", stub).code
         == "def first_word(text):\n    return text.split()[0]"
     )
-    assert docstring_neighbour(index, "new.py", last_function("def sine(x): return x")[1]) is None
+    assert context_of(index, "def sine(x): return x").neighbour is None
     assert index.habits() == {"numpy": 1}
 
 
@@ -137,14 +145,13 @@ def test_what_the_project_agrees_on_needs_no_model(scripted):
     code = "def issue_{0}(key, to):\n" + told + "    return fetch(key, to)\n"
     with closing(WorkspaceIndex([])) as index:
         index.overlay({"m.py": code.format("votes") + code.format("links")})
-        module, function = last_function(code.replace(told, "").format("notes"))
-        neighbour = docstring_neighbour(index, "new.py", function)
-    docstring = describe(module, function, model := scripted(), neighbour)
+        text = code.replace(told, "").format("notes")
+        context = context_of(index, text)
+    docstring = describe(*last_function(text), scripted(), context)
     assert [entry.text for entry in docstring[1:3]] == [
         "The key of an issue.",
-        "The thing number 1.",
+        "Passed to `fetch`.",
     ]
-    assert len(model.requests[0].rows) == len(docstring) - 1
 
 
 def test_a_parameters_words_that_name_another_function_are_not_taken():
@@ -153,16 +160,27 @@ def test_a_parameters_words_that_name_another_function_are_not_taken():
     )
     with closing(WorkspaceIndex([])) as index:
         index.overlay({"m.py": code.format("tag")})
-        function = last_function("def drop_board(id):\n    go(id)\n")[1]
-        assert docstring_neighbour(index, "new.py", function).parameters == ()
+        context = context_of(index, "def drop_board(id):\n    go(id)\n")
+    assert (context.neighbour.parameters, context.shared_parameters) == ((), ())
 
 
-def test_a_summary_copied_from_an_opposite_neighbour_is_written_again(scripted):
-    model = scripted(" Open the door.\n", " Close the door.\n")
-    neighbour = Neighbour("open_door", "Open the door.")
-    [summary] = describe(*last_function("def close_door(): shut()"), model, neighbour)
-    assert summary.text == "Close the door."
-    assert ["open" in "".join(request.prompt) for request in model.requests] == [True, False]
+def test_notes_have_the_class_the_callees_and_what_was_just_written(tmp_path):
+    text = (
+        "from .lib import load\ndef bare(): pass\n"
+        'class Box:\n    """Holds :class:`~a.Thing` items. More."""\n'
+        "    def fill(self):\n        bare(load(), len(self))\n"
+    )
+    module, function = last_function(text)
+    write_files(tmp_path, {"lib.py": 'def load():\n    """Read it."""\n'})
+    path = str(tmp_path / "m.py")
+    with closing(WorkspaceIndex([tmp_path])) as index:
+        index.refresh()
+        view = ProjectView(index, path, module, function)
+    assert view.context({(path, "bare"): "Do little."}).notes == (
+        ("Box", "Holds `a.Thing` items"),
+        ("bare", "Do little"),
+        ("load", "Read it"),
+    )
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 
 from defscribe.cache import WEIGHTS
 from defscribe.settings import DEFAULT_MODEL
+from model_export.generator.stages import SHIPPED_SENTENCES, STAGES
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -63,6 +64,11 @@ def _generator(commands: Any) -> None:
     )
     add("--model", default=DEFAULT_MODEL, help="where to start, as the setting of that name")
     add("--full", action="store_true", help="train every weight, in place of a LoRA adapter")
+    add("--stage", choices=STAGES, default="team", help="which examples; team for your own code")
+    add("--sentences", type=Path, default=SHIPPED_SENTENCES, help="for the detailed stage")
+    add("--rank", type=int, default=8, help="of a new adapter")
+    add("--trained-share", type=float, default=0.625, help="of the layers, from the top")
+    add("--int8", action="store_true", help="store the adapter at half the size")
     add("--mix", nargs="+", metavar="MODE=SHARE", help="other shares of the examples")
     add("--held-out", type=int, default=0, help="examples a mode for the validation loss")
     add = _command(
@@ -99,12 +105,37 @@ def _generator(commands: Any) -> None:
     add("--log", type=Path, help="a file for every output beside its author's, to read")
     add = _command(
         commands,
+        "reading-sheet",
+        "evaluation.reading:write_sheet",
+        "write docstrings to be read blind",
+    )
+    add("folder", type=Path, help="for the sheet and its key")
+    add("packages", type=Path, nargs="+", help="folders of documented source")
+    add("--models", nargs="+", default=[DEFAULT_MODEL], help="each as the setting of that name")
+    add("--each", type=int, default=15, help="functions from each package")
+    add("--skip", type=int, default=0, help="functions of each package that were used before")
+    add("--seed", type=int, default=100, help="decides which functions")
+    add = _command(
+        commands, "reading-score", "evaluation.reading:score_sheet", "score a sheet's labels"
+    )
+    add("folder", type=Path, help="with the key, and files named labels*.txt")
+    add = _command(
+        commands,
         "stress-edits",
         "evaluation.edits:stress_edits",
         "update and convert real docstrings",
     )
     add("packages", type=Path, nargs="+", help="folders of documented source; nothing is written")
     add("--log", type=Path, help="a file for the diff of every change, to read")
+    add = _command(
+        commands, "evaluate-check", "evaluation.check:evaluate_check", "compare it with pydoclint"
+    )
+    add("packages", type=Path, nargs="+", help="folders of documented source; nothing is written")
+    add("--pydoclint", type=Path, required=True, help="its program, in an environment of its own")
+    add("--changes", type=int, default=200, help="to seed")
+    add("--seed", type=int, default=100, help="decides which")
+    add("--runs", type=int, default=3, help="of each tool, for the times; 0 for none")
+    add("--log", type=Path, help="a file for the changes that were not found")
 
 
 def _lines(commands: Any) -> None:

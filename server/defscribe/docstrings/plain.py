@@ -41,6 +41,7 @@ _NOT_NOUNS = {
         "where",
     ),
 }
+_NOT_NOUN_ENDINGS = ("ed", "ly", "adable", "itable", "utable", "nowait", "until", "helper")
 _SAY_NOTHING = {"result", "res", "ret", "rv", "retval", "out", "output", "value", "val", "tmp"}
 # Each of these is mostly a noun when it stands alone or before another: `count`, `log_level`.
 _MOSTLY_NOUNS = {
@@ -64,7 +65,7 @@ def plain_sentence(definition: Definition, slot: Entry) -> str:
         return _of_class(definition.name) if definition.is_class else _summary(definition)
     if slot.part in (Part.PARAMETERS, Part.ATTRIBUTES):
         return _of_variable(slot)
-    return "The next item." if slot.part == Part.YIELDS else _of_result(definition)
+    return "What it yields." if slot.part == Part.YIELDS else _of_result(definition)
 
 
 def in_words(name: str) -> list[str]:
@@ -75,8 +76,10 @@ def in_words(name: str) -> list[str]:
 def noun_for(name: str) -> str | None:
     """Return a name as words that can follow "the", or None if they would not be English."""
     parts = in_words(name)
-    if not parts or {parts[0], parts[-1]} & _NOT_NOUNS or parts[-1].endswith("ed"):
+    if not parts or {parts[0], parts[-1]} & _NOT_NOUNS or parts[-1].endswith(_NOT_NOUN_ENDINGS):
         return None
+    if any(part.endswith("s") and not part.endswith(("ss", "us", "is")) for part in parts[:-1]):
+        return None  # A verb, as in `uses_netloc`.
     if any(len(part) < 3 and part != "ID" and part not in _NOT_NOUNS for part in parts):
         return None
     if parts[0] == "number" and len(parts) > 1 and parts[1] != "of":
@@ -115,11 +118,9 @@ def _summary(function: Definition) -> str:
         return f"{first.capitalize()} {target}."
     if facts.returns or facts.yields:
         verb = "Yield" if facts.yields else "Return"
-        return (
-            f"{verb} the {noun}."
-            if (noun := noun_for(name)) and len(rest) < 3 and rest
-            else f"{verb} the result of `{name}`."
-        )
+        # A longer name that starts with an unknown word may start with a verb.
+        noun = noun_for(name) if len(rest) < 2 else None
+        return f"{verb} the {noun}." if noun else f"{verb} the result of `{name}`."
     return f"Run `{name}`."
 
 

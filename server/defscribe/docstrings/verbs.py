@@ -5,15 +5,15 @@ _VERBS = frozenset(
     abort accept acquire activate adapt add adjust advance aggregate align allocate allow analyze
     annotate append apply ask assemble assert assign attach authenticate bind broadcast build
     calculate call cancel capture cast change check choose clean clear clip clone close coerce
-    collect combine commit compare compile compose compress compute concatenate configure confirm
-    connect construct consume convert copy count create deactivate declare decode decompress
+    collect combine commit compare compile compose compress compute concat concatenate configure
+    confirm connect construct consume convert copy count create deactivate declare decode decompress
     decorate decrypt define delegate delete derive describe deserialize destroy detach detect
     determine disable discard disconnect discover dispatch display divide download draw drop dump
     emit enable encode encrypt enforce enqueue ensure enter escape estimate evaluate execute exit
-    expand export extend extract fetch fill filter finalize find finish fit fix flatten flush
-    format gather generate get give guess handle hide identify ignore import increment infer
-    initialize inject insert inspect install instantiate interpolate invert invoke iterate join kill
-    launch list listen load locate lock log look make map mark match measure merge modify move
+    expand export extend extract fetch fill filter finalize find finish fit fix flatten flush format
+    gather generate get give guess handle hide identify ignore import increment infer initialize
+    inject insert inspect install instantiate interpolate invert invoke iterate join kill launch
+    list listen load locate lock log look make map mark match measure merge modify monitor move
     multiply normalize notify obtain open pack pad parse patch pause perform pick plot poll pop
     populate predict prepare prepend print process produce prompt provide publish push put raise
     read rebuild receive recover reduce refresh register reject release reload remove rename render

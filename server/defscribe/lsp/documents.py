@@ -36,8 +36,7 @@ class Document:
     @cached_property
     def key(self) -> str:
         """Its name in the index: its file's real path, or its URI if it has no file."""
-        path = to_fs_path(self.uri)
-        return str(Path(path).resolve()) if path else self.uri
+        return _key_of(self.uri)
 
     def offset(self, position: types.Position) -> int:
         """Turn the editor's position into an offset."""
@@ -90,6 +89,10 @@ class Documents(Workspace):
         """
         if (path := to_fs_path(uri)) is None or self.get(uri):
             return self.opened(uri)
+        # One file has many URIs, as with `c:` and `c%3A`. Its unsaved text counts under any.
+        key = _key_of(uri)
+        if document := next((each for each in self._open.values() if each.key == key), None):
+            return document
         try:
             file = PythonFile(Path(path))
         except OSError as error:
@@ -176,3 +179,8 @@ class Documents(Workspace):
         self._open.pop(doc_uri, None)
         self._histories.pop(doc_uri, None)
         super().remove_text_document(doc_uri)
+
+
+def _key_of(uri: str) -> str:
+    path = to_fs_path(uri)
+    return str(Path(path).resolve()) if path else uri

@@ -49,9 +49,9 @@ def stub_of(sample: Sample) -> Module:
 
 
 def sample_functions(
-    packages: list[Path], each: int, seed: int, with_parameters: bool = True
+    packages: list[Path], each: int, seed: int, with_parameters: bool = True, skip: int = 0
 ) -> list[Sample]:
-    """Return the same number of documented functions from every package."""
+    """Return the same number of documented functions from every package, after some skipped."""
     samples = []
     for package in packages:
         paths = [p for p in python_files(package) if "test" not in str(p.relative_to(package))]
@@ -62,9 +62,11 @@ def sample_functions(
             for function in module.functions
             if function.is_documented and len(function.body) > 1 and not function.is_stub
             if not function.name.startswith("__")
+            if module.named(function.qualified_name) is function  # Not a property's setter.
             if not with_parameters or facts_of(function).parameters
         ]
-        for path, module, function in random.Random(seed).sample(found, min(each, len(found))):
+        random.Random(seed).shuffle(found)
+        for path, module, function in found[skip : skip + each]:
             stripped = without_docstrings(module, [function])
             bare = stripped.definition_at(function.header.start)
             assert bare and function.docstring

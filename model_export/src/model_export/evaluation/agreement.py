@@ -11,10 +11,10 @@ from typing import Any
 from unittest import mock
 
 from defscribe.docstrings.outline import Docstring, Entry, Part, outline
-from defscribe.features.docstring.context import docstring_neighbour
+from defscribe.features.docstring.context import ProjectView
 from defscribe.features.docstring.fill import describe
 from defscribe.index.workspace_index import WorkspaceIndex
-from defscribe.models.prompts.neighbour import Neighbour
+from defscribe.models.prompts.context import DocstringContext
 from defscribe.syntax.facts import facts_of
 from defscribe.syntax.words import words
 from model_export.bench.functions import Sample, sample_functions
@@ -26,28 +26,26 @@ def evaluate_packages(packages: list[Path], each: int, seed: int, generate: Gene
     """Print ROUGE-L F1 of summaries and parameters, and return the outputs.
 
     Each function is described twice: alone, as if every other docstring were stripped, and with
-    the neighbour that the index of its package finds.
+    all that its package can tell.
     """
     samples = [found for package in packages for found in _samples(package, each, seed)]
     results = generate(
         [
-            partial(describe, sample.module, sample.function, neighbour=shown)
-            for sample, neighbour in samples
-            for shown in (None, neighbour)
+            partial(describe, sample.module, sample.function, context=shown)
+            for sample, context in samples
+            for shown in (DocstringContext(), context)
         ]
     )
     pairs: dict[str, list[Pair]] = defaultdict(list)
     log = []
-    for (sample, neighbour), alone, beside in zip(
-        samples, results[::2], results[1::2], strict=True
-    ):
+    for (sample, context), alone, beside in zip(samples, results[::2], results[1::2], strict=True):
         slots = outline(facts_of(sample.function))
         outputs: dict[str, Docstring] = {
             "alone": alone or slots,
             "with the other docstrings": beside or slots,
             "the name as words": tuple(_named(slot, sample.function.name) for slot in slots),
             "the neighbour, copied": (
-                Entry(Part.SUMMARY, text=neighbour.summary if neighbour else ""),
+                Entry(Part.SUMMARY, text=context.neighbour.summary if context.neighbour else ""),
             ),
         }
         for label, docstring in outputs.items():
@@ -61,7 +59,7 @@ def evaluate_packages(packages: list[Path], each: int, seed: int, generate: Gene
     return log
 
 
-def _samples(package: Path, each: int, seed: int) -> Iterator[tuple[Sample, Neighbour | None]]:
+def _samples(package: Path, each: int, seed: int) -> Iterator[tuple[Sample, DocstringContext]]:
     with (
         tempfile.TemporaryDirectory() as cache,
         mock.patch.dict(os.environ, DEFSCRIBE_CACHE=cache),
@@ -71,7 +69,7 @@ def _samples(package: Path, each: int, seed: int) -> Iterator[tuple[Sample, Neig
         for sample in sample_functions([package], each, seed, with_parameters=False):
             path = str(sample.path.resolve())
             index.overlay({path: sample.module.text})
-            yield sample, docstring_neighbour(index, path, sample.function)
+            yield sample, ProjectView(index, path, sample.module, sample.function).context()
 
 
 def _named(slot: Entry, function: str) -> Entry:

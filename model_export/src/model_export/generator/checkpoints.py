@@ -1,22 +1,19 @@
 """Load a generator in torch, and write it in a form that the `model` setting takes."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 import peft
 import torch
 import transformers
-from safetensors.torch import save_file
 
-from defscribe.models.install.registry import ADAPTER_CONFIG, ADAPTER_WEIGHTS, HubModel, Model
+from defscribe.models.install.adapter import read_adapter, write_adapter
+from defscribe.models.install.registry import ADAPTER_CONFIG, HubModel, Model
 from defscribe.models.install.setup import checkpoint_folder
-from defscribe.models.tokenizer import TUNED_MARK
+from defscribe.models.tokenizer import NEWEST_PROMPTS, TUNED_MARK
 from model_export.training.precision import training_dtype
-
-_RANK = 8
-# The backward pass stops at the lowest layer that has an adapter, which saves a fifth of the time.
-_UPPER_SHARE = 5 / 8
 
 
 def load_base(model: Model, dtype: torch.dtype) -> Any:
@@ -35,26 +32,45 @@ def load_merged(model: Model) -> Any:
     """Return a model in float32, with any adapter merged into it."""
     base = load_base(model, torch.float32)
     if adapter := adapter_of(model):
-        base = peft.PeftModel.from_pretrained(base, adapter).merge_and_unload()
+        base = _with_adapter(base, adapter).merge_and_unload()
     return base.requires_grad_(True)
 
 
-def load_adapted(model: Model) -> Any:
-    """Return a model whose adapter trains: the one that it has, or else a new one."""
+def load_adapted(model: Model, rank: int, trained_share: float) -> Any:
+    """Return a model whose adapter trains: the one that it has, or else a new one of some rank.
+
+    Only a share of the layers train, from the top. The backward pass stops below them.
+    """
     base = load_base(model, training_dtype())
+    depth = base.config.num_hidden_layers
+    lowest = round(depth * (1 - trained_share))
     if adapter := adapter_of(model):
-        tuned: Any = peft.PeftModel.from_pretrained(base, adapter, is_trainable=True)
+        tuned = _with_adapter(base, adapter)
     else:
-        depth = base.config.num_hidden_layers
         layers = {name.rpartition(".")[2] for name, _ in base.named_modules()}
         targets = sorted(name for name in layers if name.endswith("_proj")) or ["q", "v"]
-        upper = list(range(round(depth * (1 - _UPPER_SHARE)), depth))
         config = peft.LoraConfig(
-            r=_RANK, lora_alpha=2 * _RANK, target_modules=targets, layers_to_transform=upper
+            r=rank,
+            lora_alpha=2 * rank,
+            target_modules=targets,
+            layers_to_transform=list(range(lowest, depth)),
         )
         tuned = peft.get_peft_model(base, config)
+    for name, parameter in tuned.named_parameters():
+        if (layer := re.search(r"\.(\d+)\.", name)) and int(layer[1]) < lowest:
+            parameter.requires_grad_(False)
     for module in tuned.modules():
         module.cast_input_dtype_enabled = False  # Autocast would only cast it back.
+    return tuned
+
+
+def _with_adapter(base: Any, folder: Path) -> Any:
+    """Add an adapter to a model. PEFT's own loader does not know the int8 form."""
+    config = peft.LoraConfig.from_pretrained(str(folder))
+    config.inference_mode, config.base_model_name_or_path = False, None
+    tuned = peft.get_peft_model(base, config)
+    weights = {name: torch.from_numpy(each) for name, each in read_adapter(folder).items()}
+    peft.set_peft_model_state_dict(tuned, weights)
     return tuned
 
 
@@ -63,11 +79,13 @@ def adapter_of(model: Model) -> Path | None:
     return model.adapter if isinstance(model, HubModel) else None
 
 
-def save(network: Any, base: Model, output: Path) -> None:
+def save(network: Any, base: Model, output: Path, int8: bool = False) -> None:
     """Write an adapter in PEFT's format, or a whole checkpoint, and mark it as tuned."""
     if isinstance(network, peft.PeftModel):
         weights = peft.get_peft_model_state_dict(network, save_embedding_layers=False)
-        save_file({name: each.half() for name, each in weights.items()}, output / ADAPTER_WEIGHTS)
+        write_adapter(
+            {name: each.float().cpu().numpy() for name, each in weights.items()}, output, int8
+        )
         config = network.peft_config["default"].to_dict()
         kept = {k: config[k] for k in ("peft_type", "r", "lora_alpha", "layers_to_transform")}
         kept["target_modules"] = sorted(config["target_modules"])
@@ -75,4 +93,4 @@ def save(network: Any, base: Model, output: Path) -> None:
         (output / ADAPTER_CONFIG).write_text(json.dumps(kept) + "\n")
     else:
         network.save_pretrained(output)
-    (output / TUNED_MARK).write_text('{"prompts": 1}\n')
+    (output / TUNED_MARK).write_text(json.dumps({"prompts": NEWEST_PROMPTS}) + "\n")

@@ -9,8 +9,8 @@ from defscribe.errors import DefscribeError
 from defscribe.features.body.candidates import check_candidate
 from defscribe.features.body.context import body_neighbour
 from defscribe.models.prompts.body import body_request
+from defscribe.models.prompts.context import Neighbour
 from defscribe.models.prompts.header import header_request
-from defscribe.models.prompts.neighbour import Neighbour
 from defscribe.settings import STYLES
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
@@ -18,7 +18,7 @@ from defscribe.syntax.module import Module
 from defscribe.syntax.text import Edit
 from model_export.corpus.build import record_of
 from model_export.generator.docstring_modes import fit_entries, plain_layout
-from model_export.generator.example import Example, Workspace
+from model_export.generator.example import Example, Row, Workspace
 
 _PARTS = ("signature", "docstring", "body")
 # Each part is a source, a target or absent, and there is at least one source and one target.
@@ -27,7 +27,7 @@ DIRECTIONS = [
     for roles in product("st-", repeat=3)
     if {"s", "t"} <= {*roles}
 ]
-_LONGEST_BODY = 420
+_LONGEST_BODY = 700
 _LONGEST_DOCSTRING = 450
 _OWN_NAME = re.compile(r"(?<=self\.)\w+|\b\w*(?:_[a-z]|[a-z][A-Z])\w*")
 _REMARK = re.compile(r"TODO|FIXME|XXX|noqa|pragma|type: ?ignore|pylint|https?:")
@@ -67,12 +67,12 @@ def header(workspace: Workspace, path: str, function: Definition) -> Example | N
     if not _is_small(function) or function.name[0] == "_" or function.decorators:
         return None
     line = function.excerpt(function.header.start, function.colon)
-    told = fit_entries(workspace, function)
+    told = fit_entries(function)
     if not told or not re.fullmatch(r"def .{8,80}", line) or not facts_of(function).parameters:
         return None
     request = header_request(told[0].text, function.owner, workspace.tokenizer, 0)
     target = workspace.tokenizer.split(line.removeprefix("def") + "\n")
-    return Example(request.prompt, [(request.rows[0], target)], is_anchored=True)
+    return Example(request.prompt, [Row(request.rows[0], target)], is_anchored=True)
 
 
 def translation(workspace: Workspace, path: str, function: Definition) -> Example | None:
@@ -80,7 +80,7 @@ def translation(workspace: Workspace, path: str, function: Definition) -> Exampl
     if not _is_small(function):
         return None
     chance, record = workspace.chance, record_of(function)
-    told, style = fit_entries(workspace, function), chance.choice(STYLES)
+    told, style = fit_entries(function), chance.choice(STYLES)
     if not told and chance.random() > 0.03:
         return None
     usable = [each for each in DIRECTIONS if told or "docstring" not in sum(each, ())]
@@ -91,7 +91,7 @@ def translation(workspace: Workspace, path: str, function: Definition) -> Exampl
     prefix = " ".join(f"{style} {part}" if part == "docstring" else part for part in targets)
     prompt = workspace.tokenizer.terse(prefix, "\n".join(parts[part] for part in sources))
     target = workspace.ending("\n".join(parts[part] for part in targets))
-    return Example(prompt, [(workspace.tokenizer.split("\n"), target)])
+    return Example(prompt, [Row(workspace.tokenizer.split("\n"), target)])
 
 
 def _is_small(function: Definition) -> bool:
@@ -118,6 +118,6 @@ def _body(
     known |= {*re.findall(r"(?<![.\w])\w+(?=(?:, \w+)* (?:=|in) )", body)}
     if not {*_OWN_NAME.findall(body)} <= known:
         return None
-    code = textwrap.indent(body, "    " * bool(stub.owner))
+    code = textwrap.indent(body, "    ") if stub.owner else body
     target = workspace.tokenizer.split(f"\n{code}\n```")
-    return Example(request.prompt, [(request.rows[0], target)], is_anchored=True)
+    return Example(request.prompt, [Row(request.rows[0], target)], is_anchored=True)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from defscribe.index.workspace_index import WorkspaceIndex
 from defscribe.models.tokenizer import END_OF_TURN, ChatTokenizer
@@ -10,25 +11,46 @@ from defscribe.syntax.definitions import Definition
 from defscribe.syntax.module import Module
 
 
+class Row(NamedTuple):
+    """The tokens of a cue, those that the model is to write after it, and how much they count."""
+
+    cue: list[str]
+    target: list[str]
+    weight: float = 1
+
+
 @dataclass(frozen=True)
 class Example:
-    """A prompt, and the rows that follow it side by side: each one's cue and what comes next.
+    """A prompt, and the rows that follow it side by side.
 
     An example `is_anchored` if the base model is good at its kind already, and should stay so.
     """
 
     prompt: list[str]
-    rows: list[tuple[list[str], list[str]]]
+    rows: list[Row]
     is_anchored: bool = False
+
+    @property
+    def length(self) -> int:
+        """The tokens that the model reads for it."""
+        return len(self.prompt) + sum(len(row.cue) + len(row.target) - 1 for row in self.rows)
 
 
 @dataclass
 class Workspace:
-    """A few files of one project, as a user would have them open."""
+    """A few files of one project, as a user would have them open.
+
+    Attributes:
+        modules: The files, by path.
+        tokenizer: The model's tokenizer.
+        chance: The source of every random choice.
+        authors_kinds: The kinds of cue under which the authors' sentences are taught.
+    """
 
     modules: dict[str, Module]
     tokenizer: ChatTokenizer
     chance: random.Random
+    authors_kinds: tuple[str, ...]
     _index: WorkspaceIndex
 
     @cached_property

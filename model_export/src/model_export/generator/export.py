@@ -14,8 +14,8 @@ from defscribe.models.install.registry import find_model
 from defscribe.models.install.setup import checkpoint_folder
 from defscribe.models.tokenizer import END_OF_TURN, TUNED_MARK, ChatTokenizer
 from model_export.generator.checkpoints import adapter_of, load_merged
-from model_export.generator.example import Example
-from model_export.generator.losses import target_logits
+from model_export.generator.example import Example, Row
+from model_export.generator.losses import predictions
 
 _SOURCE = "def mean(values, weights=None):\n    return sum(values) / len(values)"
 _TARGET = ' Return the mean of some values.\n    """\n    if not values:\n        return 0.0\n'
@@ -63,7 +63,9 @@ def parity(network: Any, built: Path) -> float:
     """Return how far apart the log probabilities are that two forms of a model give one text."""
     tokenizer = ChatTokenizer(built)
     prompt, target = tokenizer.terse("docstring", _SOURCE), tokenizer.split(_TARGET)
-    logits = target_logits(network, tokenizer, Example(prompt, [(target[:1], target[1:])]))
+    logits = predictions(
+        network, tokenizer, [Example(prompt, [Row(target[:1], target[1:])])]
+    ).logits
     expected = logits.log_softmax(-1)[range(len(logits)), tokenizer.ids(target[1:])]
     if network.config.is_encoder_decoder:
         [scored] = ctranslate2.Translator(str(built)).score_batch([prompt], [target])

@@ -18,8 +18,8 @@ from defscribe.models.install.setup import checkpoint_folder
 from defscribe.models.tokenizer import END_OF_TURN, START_OF_TURN, ChatTokenizer
 from model_export.corpus.records import read_files
 from model_export.generator.checkpoints import load_merged
-from model_export.generator.example import Example
-from model_export.generator.losses import example_loss
+from model_export.generator.example import Example, Row
+from model_export.generator.losses import batch_loss
 from model_export.training.loop import train
 from model_export.training.recipe import Recipe, record_corpus, record_stage
 
@@ -83,7 +83,7 @@ def pretrain_spans(corpus: Path, output: Path, recipe: Recipe, model: Path) -> N
             yield [masked(tokenizer.split(piece)[:_LENGTH], chance) for piece in pieces]
 
     def loss_of(batch: list[Example]) -> torch.Tensor:
-        return torch.stack([example_loss(network, tokenizer, each) for each in batch]).mean()
+        return batch_loss(network, tokenizer, batch)
 
     run = train(network, batches, loss_of, recipe, output)
     network.save_pretrained(output)
@@ -103,7 +103,7 @@ def masked(tokens: list[str], chance: random.Random) -> Example:
             target += [source[-1], token, *islice(rest, chance.randrange(_LONGEST_SPAN))]
         else:
             source.append(token)
-    return Example([START_OF_TURN, *source], [([], [*target, END_OF_TURN])])
+    return Example([START_OF_TURN, *source], [Row([], [*target, END_OF_TURN])])
 
 
 def _piece(text: str, chance: random.Random) -> str:
@@ -117,12 +117,12 @@ def _carry_embeddings(network: Any, old: Tokenizer, new: Tokenizer) -> None:
     network.resize_token_embeddings(new.get_vocab_size(), mean_resizing=False)
     after = network.get_input_embeddings().weight.data
     ending = old.id_to_token(network.config.eos_token_id) or ""
-    twins = {mask: f"<extra_id_{number}>" for number, mask in enumerate(MASKS)}
-    twins |= {"<pad>": "<pad>", START_OF_TURN: ending, END_OF_TURN: ending}
+    counterparts = {mask: f"<extra_id_{number}>" for number, mask in enumerate(MASKS)}
+    counterparts |= {"<pad>": "<pad>", START_OF_TURN: ending, END_OF_TURN: ending}
     # A decoder keeps its tokens, and only gains the marks of a turn.
     first = 0 if network.config.is_encoder_decoder else old.get_vocab_size()
     for index in range(first, len(after)):
-        text = twins.get(new.id_to_token(index) or "") or new.decode([index])
+        text = counterparts.get(new.id_to_token(index) or "") or new.decode([index])
         after[index] = before[old.encode(text, add_special_tokens=False).ids or slice(None)].mean(0)
     # Tokens that the old tokenizer could not tell apart, such as kinds of white space, must differ.
     noise = torch.randn(after[first:].shape, generator=torch.Generator().manual_seed(0))

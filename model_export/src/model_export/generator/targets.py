@@ -3,12 +3,13 @@
 import re
 
 from defscribe.docstrings.outline import Entry, Part
-from defscribe.docstrings.parse import find_item, sections_of, style_of
-from defscribe.docstrings.sentences import sentence_for, verb_stem
+from defscribe.docstrings.parse import find_item, sections_in
+from defscribe.docstrings.sentences import sentence_for
+from defscribe.docstrings.verbs import verb_stem
+from defscribe.features.docstring.context import without_roles
 from defscribe.index.texts import first_paragraph
 from defscribe.syntax.words import words
 
-_MARKUP = re.compile(r":\w+(?::\w+)?:`[~.]*([^`<]+)`")
 # Sentences that lean on something which the code does not show.
 _POINTS_ELSEWHERE = re.compile(
     r"(?i)\b(?:see|deprecated|same as|like|alias|above|below|helper|internal|legacy|version"
@@ -27,35 +28,33 @@ _PLAIN_WORDS = re.compile(
 _ORDER = re.compile(r"[A-Z][a-z]+(?<![^s]s)(?<!ing)(?<!ed)(?<!For)(?<!If) (?:an?|the|all) ")
 _THING = re.compile(r"(?:The|An?|True if|Whether|Base|Raised|Represents?|Exception|Error) ")
 _FILLER = {"the", "a", "an", "of", "to", "for", "get", "return", "use", "value", "object"}
-_LEAST_GROUNDED = 0.55
-_MOST_SUMMARY_WORDS = 17
-_MOST_WORDS = 13
+_LEAST_GROUNDED = 0.45
+_MOST_SUMMARY_WORDS = 20
+_MOST_WORDS = 16
 
 
 def written_for(docstring: str, slot: Entry) -> str:
     """Return the first paragraph of what an author wrote for a slot."""
     if slot.part != Part.SUMMARY:
-        style = style_of(docstring)
-        item = find_item(sections_of(docstring.split("\n"), style), slot) if style else None
+        item = find_item(sections_in(docstring), slot)
         docstring = item.text if item else ""
     return first_paragraph(docstring)
 
 
 def target_for(
-    written: str, slot: Entry, lead: str, context: str, is_thing: bool = False, usual: str = ""
+    written: str, slot: Entry, context: str, is_thing: bool = False, usual: str = ""
 ) -> str | None:
     """Return the sentence that the model should write for a slot, if the author's words will do.
 
     Args:
         written: The author's words.
         slot: What they describe.
-        lead: The words that the server starts that slot with.
         context: The prompt. Most of a sentence's words must be in it, or it teaches guessing.
         is_thing: Whether a summary may name a thing, as for a class; else it gives an order.
         usual: A neighbour's summary, whose start and markup are the project's and so are fit too.
     """
-    if not _MARKUP.search(usual) and "``" not in usual:
-        written = _MARKUP.sub(r"`\1`", written).replace("``", "`")
+    if without_roles(usual) == usual:
+        written = without_roles(written)
     sentence = sentence_for(slot, written, context)
     if (
         not sentence
@@ -63,11 +62,11 @@ def target_for(
         or _POINTS_ELSEWHERE.search(_unmarked(sentence, usual))
     ):
         return None
-    sentence = _led_by(lead, sentence, slot)
+    sentence = _with_article(sentence, slot)
     first, *others = sentence.split()
     is_summary = slot.part == Part.SUMMARY
     most = max(_MOST_SUMMARY_WORDS, len(usual.split()) + 2) if is_summary else _MOST_WORDS
-    is_fit = sentence.startswith(f"{lead} ".lstrip()) and 2 <= len(others) < most
+    is_fit = 2 <= len(others) < most
     if is_summary:
         is_order = verb_stem(first) == first.lower() or _ORDER.match(sentence)
         is_named = is_thing and (_THING.match(sentence) or not first.endswith("s"))
@@ -84,13 +83,13 @@ def _unmarked(sentence: str, usual: str) -> str:
     return sentence.translate({ord(mark): None for mark in "|*" if mark in usual})
 
 
-def _led_by(lead: str, sentence: str, slot: Entry) -> str:
-    if lead == "If":
-        return re.sub(r"^(?:Raised (?:if|when)|When) ", "If ", sentence)
-    if lead == "Whether":
-        return re.sub(r"^(?:Whether or not|(?:Specifies|Indicates) whether) ", "Whether ", sentence)
+def _with_article(sentence: str, slot: Entry) -> str:
+    """Start a parameter's sentence as most do, so that the model learns one way."""
+    if slot.part not in (Part.PARAMETERS, Part.ATTRIBUTES):
+        return sentence
+    sentence = re.sub(r"^(?:Whether or not|(?:Specifies|Indicates) whether) ", "Whether ", sentence)
     bare = re.sub(r"^(?:An?|The) ", "", sentence)
-    if lead != "The" or not bare[1:]:
+    if not bare[1:]:
         return sentence
     if bare != sentence:
         return f"The {bare}"

@@ -59,8 +59,8 @@ def train(
     parameters = [each for each in model.parameters() if each.requires_grad]
     new = set(fresh.parameters()) if fresh else set()
     groups: list[dict[str, Any]] = [
-        {"params": [each for each in parameters if each not in new], "haste": 1},
-        {"params": [each for each in parameters if each in new], "haste": 50},
+        {"params": [each for each in parameters if each not in new], "rate_factor": 1},
+        {"params": [each for each in parameters if each in new], "rate_factor": 50},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     output.mkdir(parents=True, exist_ok=True)
@@ -77,7 +77,7 @@ def train(
         done = run.share_of(recipe)
         for group in optimizer.param_groups:
             rate = min(max(done / _WARM_UP, 0.02), 1 - done) * recipe.learning_rate
-            group["lr"] = rate * group["haste"]
+            group["lr"] = rate * group["rate_factor"]
         with torch.autocast(device.type, torch.bfloat16, half_precision):
             loss = objective(batch)
         accelerator.backward(loss)
@@ -86,7 +86,8 @@ def train(
         optimizer.zero_grad()
 
         # The processes agree on the time, so that they all stop at the same step.
-        figures = torch.tensor([loss.item(), -then + (then := clock())], device=device)
+        now = clock()
+        figures, then = torch.tensor([loss.item(), now - then], device=device), now
         mean_loss, seconds = accelerator.reduce(figures, "mean").tolist()
         recent.append(mean_loss)
         run.steps += 1

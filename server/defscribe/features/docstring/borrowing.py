@@ -10,6 +10,7 @@ _EMPTY_WORDS = {
     *("a", "an", "and", "as", "by", "for", "if", "is", "of", "or", "the", "with", "its", "be"),
     *("class", "false", "from", "get", "given", "has", "in", "it", "meth", "not", "object", "on"),
     *("return", "returns", "specified", "that", "this", "to", "true", "value", "whether"),
+    *("new", "instance", "used", "between", "two", "any", "we", "are", "check", "make", "into"),
 }
 _STEM_LETTERS = 5
 

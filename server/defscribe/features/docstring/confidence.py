@@ -6,19 +6,12 @@ from dataclasses import dataclass
 
 from defscribe.docstrings.outline import Part
 from defscribe.models.decoding import Completion
-from defscribe.models.prompts.wordings import DETAILED, PLAIN, Cue
 
 # The least mean log probability of a sentence's tokens. docs/model-card.md says how these were set.
-_LEAST_SCORES = {
-    (DETAILED, Part.SUMMARY): -0.6,
-    (DETAILED, Part.PARAMETERS): -0.5,
-    (DETAILED, Part.RETURNS): -0.45,
-    (DETAILED, Part.YIELDS): -0.45,
-    (PLAIN, Part.SUMMARY): -0.9,
-}
-_LEAST_OTHER_SCORE = -0.7
-# A second clause is false about twice as often as a first.
-_LEAST_CLAUSE_SCORE = -0.3
+_LEAST_SCORES = {Part.SUMMARY: -1.1, Part.RETURNS: -0.6}
+_LEAST_OTHER_SCORE = -0.5
+# Most second clauses are false, whatever the first is like.
+_LEAST_CLAUSE_SCORE = -0.25
 _SECOND_CLAUSE = re.compile(
     r"[,;] (?=(?:\w+ing|or|and|but|then|with|if|unless|which|where)\b)"
     r"| and (?=return)| (?=(?:if|unless|when) )"
@@ -40,9 +33,9 @@ class Draft:
     score: float
     clause_score: float = 0
 
-    def is_sure(self, cue: Cue) -> bool:
+    def is_sure(self, part: Part) -> bool:
         """Tell whether the model was sure enough of every clause."""
-        least = _LEAST_SCORES.get((cue.kind, cue.slot.part), _LEAST_OTHER_SCORE)
+        least = _LEAST_SCORES.get(part, _LEAST_OTHER_SCORE)
         return self.score >= least and self.clause_score >= _LEAST_CLAUSE_SCORE
 
 

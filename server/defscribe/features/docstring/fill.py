@@ -13,9 +13,10 @@ from defscribe.docstrings.settled import settled_sentences
 from defscribe.errors import UnusableOutputError
 from defscribe.features.docstring.claims import Claims
 from defscribe.features.docstring.confidence import drafts_of
-from defscribe.models.decoding import Decoder
+from defscribe.models.decoding import Completion, Decoder
 from defscribe.models.prompts.context import DocstringContext
-from defscribe.models.prompts.docstring import NO_CONTEXT, cues_for, slots_request
+from defscribe.models.prompts.docstring import NO_CONTEXT, slots_to_ask
+from defscribe.models.prompts.wordings import Cue
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
 from defscribe.syntax.module import Module
@@ -58,27 +59,36 @@ def fill(
         )
     claims = Claims(definition, context)
     texts = settled_sentences(definition, slots) | _shared(module, slots, context, claims)
-    cues = cues_for(
-        definition, tuple(slot for slot in slots if slot not in texts), decoder.tokenizer
-    )
-    temperature = _TEMPERATURE_OF_RETRIES if attempt else 0
-    answers = (
-        decoder.decode(slots_request(definition, cues, decoder.tokenizer, context, temperature))
-        if cues
-        else []
-    )
-    for cue, written in zip(cues, answers, strict=True):
-        for draft in drafts_of(written, cue.lead):
-            if cue.slot in texts or not (attempt or draft.is_sure(cue)):
-                continue
-            text = sentence_for(cue.slot, draft.text, claims.code)
-            # Of two slots with one sentence, at least one has it by mistake.
-            is_new = text not in texts.values() or cue.slot.part != Part.PARAMETERS
-            if text and is_new and module.can_hold(text) and claims.hold(cue.slot, text):
+    if open_slots := tuple(slot for slot in slots if slot not in texts):
+        cues, request = slots_to_ask(definition, open_slots, decoder.tokenizer, context)
+        if attempt:
+            request = replace(request, temperature=_TEMPERATURE_OF_RETRIES)
+        for cue, written in zip(cues, decoder.decode(request), strict=True):
+            text = _accepted(cue, written, claims, must_be_sure=not attempt)
+            if text and module.can_hold(text) and _is_better(text, cue.slot, texts):
                 texts[cue.slot] = text
     return tuple(
         replace(slot, text=texts.get(slot) or plain_sentence(definition, slot)) for slot in slots
     )
+
+
+def _accepted(cue: Cue, written: Completion, claims: Claims, must_be_sure: bool) -> str | None:
+    """Return a row's sentence, or its first clause, if that is fit and the code bears it out."""
+    for draft in drafts_of(written, cue.lead):
+        if must_be_sure and not draft.is_sure(cue.slot.part):
+            continue
+        text = sentence_for(cue.slot, draft.text, claims.code)
+        if text and claims.hold(cue.slot, text):
+            return text
+    return None
+
+
+def _is_better(text: str, slot: Entry, texts: dict[Entry, str]) -> bool:
+    """Tell whether a sentence should take a slot. Of two summaries, the one that says more does."""
+    # Of two parameters with one sentence, at least one has it by mistake.
+    if slot.part == Part.PARAMETERS and text in texts.values():
+        return False
+    return len(text) > len(texts.get(slot, ""))
 
 
 def _shared(

@@ -1,5 +1,6 @@
 """The prompt for docstrings: the code once, then one short row for each sentence."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,8 +22,21 @@ _NOTE_TOKENS = 24
 _LONGEST_DRAFT = 400
 
 
+def slots_to_ask(
+    definition: Definition, slots: Docstring, tokenizer: ChatTokenizer, context: DocstringContext
+) -> tuple[list[Cue], Request]:
+    """Return the cues for some slots, and their request."""
+    cues = cues_for(definition, slots, tokenizer)
+    request = slots_request(definition, cues, tokenizer, context)
+    # A second summary is not worth a further batch, which would read the prompt again.
+    fewer = replace(request, rows=request.rows[: len(slots)])
+    if _batches(fewer) < _batches(request):
+        return cues[: len(slots)], fewer
+    return cues, request
+
+
 def cues_for(definition: Definition, slots: Docstring, tokenizer: ChatTokenizer) -> list[Cue]:
-    """Return what to ask a model for some slots, the sentence that is preferred first."""
+    """Return a cue for each slot, and then one for a second summary if the model has two kinds."""
     if tokenizer.prompts < 2:
         return [Cue(slot, _lead(slot)) for slot in slots]
     # Detailed sentences describe a body, which neither a class nor a stub shows.
@@ -80,6 +94,10 @@ def code_shown(definition: Definition, tokenizer: ChatTokenizer) -> str:
 def ends_sentence(row: int, text: str) -> bool:
     """Tell whether a row has written a whole sentence."""
     return first_sentence(text) is not None
+
+
+def _batches(request: Request) -> int:
+    return math.ceil(len(request.rows) / request.rows_per_batch())
 
 
 def _lead(slot: Entry) -> str:
