@@ -31,6 +31,8 @@ _EVIDENCE = {
     r"\bprint": r"print|echo|stdout",
     r"\bcach": r"cache|memo|lazy",
     r"\bsort": r"sort|order",
+    r"\b(?:lowest|smallest|shortest|earliest)": r"min|\[0\]|(?:low|small|short|earli)est",
+    r"\b(?:highest|largest|longest|latest)": r"max|\[-1\]|(?:high|larg|long|lat)est",
     r"\brevers": r"revers|::-1",
     r"\bunique|\bduplicate": r"uniq|dup|set\(|seen|fromkeys",
     r"\bcop(?:y|ies|ied)\b": r"copy|clone|\[:\]|replace|list\(|dict\(",
@@ -132,6 +134,8 @@ class Claims:
             return True
         facts, said = facts_of(self._definition), words(sentence)
         if {"return", "returning"} & set(said) and not (facts.returns or facts.yields):
+            return False
+        if "in place" in sentence and facts.returns and "inplace" not in self.code:
             return False
         if {"yield", "yielding"} & set(said) and not facts.yields and "yield" not in self.code:
             return False
