@@ -5,8 +5,6 @@ import subprocess
 from importlib.util import decode_source
 from pathlib import Path
 
-from defscribe.errors import DefscribeError
-
 
 def committed_text(path: Path, revision: str = "HEAD") -> str | None:
     """Return a file's text at a revision; None if git or that version of the file is not there."""
@@ -18,19 +16,12 @@ def committed_text(path: Path, revision: str = "HEAD") -> str | None:
         return None
 
 
-def commit_of(folder: Path, revision: str) -> str:
-    """Return the hash of the commit that a revision names, in the repository around a folder.
-
-    Raises:
-        DefscribeError: If there is no git, no repository or no such commit.
-    """
+def commit_of(folder: Path, revision: str) -> str | None:
+    """Return the hash of a revision's commit; None if there is no git, repository or commit."""
     try:
         found = _git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    except OSError as error:
-        raise DefscribeError(f"git cannot be run: {error.strerror}") from error
-    except subprocess.CalledProcessError as error:
-        reason = error.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise DefscribeError(f"git finds no commit `{revision}` for {folder} ({reason})") from error
+    except (OSError, subprocess.CalledProcessError):
+        return None
     return found.decode().strip()
 
 

@@ -70,6 +70,7 @@ def test_the_pages_are_current():
         (":class:`~shapes._Shape`", "_Shape"),
         ("{'a', 'b'}, default 'a'", "str"),
         ("list", "list[int]"),
+        ("pandas.Series", "Alias"),
     ],
 )
 def test_types_that_may_agree(stated, annotation):
@@ -88,6 +89,7 @@ def test_types_that_may_agree(stated, annotation):
         ("int", "Literal['a']"),
         ("_Ink", "_Circle"),
         ("_Ink", "int"),
+        ("pandas.Series", "dict"),
         ("int", "Sequence[int]"),
     ],
 )
@@ -132,6 +134,7 @@ def test_a_name_that_is_spelled_like_its_type_stays(form):
         ("", "Raises:\n    OSError: Often.", "yield", []),
         ("", "Raises:\n    OSError: Often.", "return g()", []),
         ("", "It returns one.\n\nRaises:\n    OSError: Often.", "return 1", []),
+        ("", "It never returns.\n\nRaises:\n    OSError: Often.", "return 1", ["missing-result"]),
         ("", "No sections.", "return 1", []),
     ],
 )
@@ -164,11 +167,18 @@ def test_defaults_that_may_agree(default, said):
         "Args:\n    a: A (default: {}).",
         "Args:\n    a: A. The default\n        is ``{}``.",
         "Parameters\n----------\na : int, default={}\n    Up to 3.",
+        "Parameters\n----------\na : int, default {}\n    if set, it counts.",
         ":param a: A, defaults to {}",
     ],
 )
 def test_defaults_that_contradict(form):
     assert fixed(function("def f(a=5):", form.format(3))) == function("def f(a=5):", form.format(5))
+
+
+def test_a_fix_leaves_the_default_of_a_malformed_entry_below():
+    form = "Args:\n    a (int): A. Defaults to {}.\n    b (int). B. Defaults to None."
+    header = "def f(a=8, b=None):"
+    assert fixed(function(header, form.format(None))) == function(header, form.format(8))
 
 
 def test_a_fix_leaves_a_template_able_to_format():
@@ -207,6 +217,26 @@ def test_a_default_under_an_entry_does_not_describe_a_parameter_of_that_name():
     assert (
         broken_rules(function("def f(a, default, note):", docstring)) == ["missing-parameter"] * 2
     )
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "annotation", "rules"),
+    [
+        ("*args, **kwargs", "int", ["unknown-parameter"]),
+        ("*args, z=1, **kwargs", "int", []),
+        ("*args, **kwargs", "dict", []),
+    ],
+)
+def test_an_entry_may_be_a_decorators_or_a_key(wrapper, annotation, rules):
+    decorator = f"def _wrap(g):\n    def inner({wrapper}): return g(*args, **kwargs)\n@_wrap\n"
+    docstring = "Args:\n    a (Any): A.\n    z (int): Z."
+    text = function(f"def f(a: {annotation}):", docstring, "send({'z': a})")
+    assert broken_rules(decorator + text) == rules
+
+
+def test_a_positional_argument_is_not_renamed_to_a_keyword():
+    text = function("def f(__type_pos, type_):", ":param __type: The first argument.")
+    assert fixed(text) == text
 
 
 def test_a_base_class_may_describe_a_parameter():

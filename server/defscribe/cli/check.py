@@ -1,5 +1,6 @@
 """`doc --check`: report missing and wrong docstrings, and mend some, without any model."""
 
+import gc
 import sys
 from argparse import Namespace
 from dataclasses import dataclass
@@ -60,6 +61,9 @@ class _Tally:
 
 def check(arguments: Namespace) -> int:
     """Print the findings and then the coverage. The status is 1 if they fail the check."""
+    # A file's lines and definitions are many small objects, all of which live until it is done.
+    gc.freeze()
+    gc.set_threshold(50_000)
     run, tally = Run(arguments), _Tally()
     reports: list[Report] = []
     for target, file, settings in run.files():
@@ -67,10 +71,11 @@ def check(arguments: Namespace) -> int:
         if options.fail_under is not None:
             tally.fail_under = max(options.fail_under, tally.fail_under or 0)
         file, findings = _check_file(run, target, file, settings, tally)
+        path = shown_path(file.path)
         for each in findings:
             # Where some coverage is enough, no one missing docstring is an error.
             is_allowed = options.fail_under is not None and each.rule.name == MISSING_DOCSTRING
-            reports.append(report_of(file, each, is_error=not is_allowed))
+            reports.append(report_of(path, file.module, each, is_error=not is_allowed))
     print_reports(reports, arguments.output_format or "text", tally.summary())
     if run.has_failed:
         return 2
@@ -81,7 +86,7 @@ def _check_file(
     run: Run, target: Target, file: PythonFile, settings: Settings, tally: _Tally
 ) -> tuple[PythonFile, list[Finding]]:
     """Return a file as it is after any fixes, and the findings that are left in it."""
-    rules = run.options(file).rules_for(file.path.resolve())
+    rules = run.options(file).rules_for(run.real_path(file.path))
     surroundings = Surroundings(rules, settings, run.follow(file), partial(run.history, file))
     scope, plan = run.plan(target, file, settings)
     findings = findings_in(file.module, plan, surroundings)

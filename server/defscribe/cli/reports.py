@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from defscribe.cli.terminal import printable, shown_path
+from defscribe.cli.terminal import printable
 from defscribe.features.check.findings import Finding
 from defscribe.features.check.registry import RULES
-from defscribe.python_file import PythonFile
+from defscribe.syntax.module import Module
 
 _BOLD, _RED, _YELLOW, _CYAN, _DIM = "1", "1;31", "1;33", "36", "2"
 _LONGEST_LINE = 200
@@ -41,16 +41,15 @@ class Report:
     is_error: bool
 
 
-def report_of(file: PythonFile, finding: Finding, is_error: bool) -> Report:
-    """Return the report of a finding in a file."""
-    module = file.module
+def report_of(path: str, module: Module, finding: Finding, is_error: bool) -> Report:
+    """Return the report of a finding in a file, whose path is as it is shown."""
     start = module.line_start(finding.start)
     hint = finding.rule.hint
     if finding.fix and finding.is_fixable:
         title = finding.fix.title
         hint = f"{title[0].lower()}{title[1:]}; `--fix` does that"
     return Report(
-        path=shown_path(file.path),
+        path=path,
         line=module.line_of(start) + 1,
         columns=range(finding.start - start, finding.end - start),
         code=module.text[start : module.line_end(start)],
@@ -81,18 +80,23 @@ def _text(report: Report, has_colour: bool) -> str:
         return f"\x1b[{colour}m{text}\x1b[0m" if has_colour else text
 
     colour = _RED if report.is_error else _YELLOW
-    place = painted(printable(f"{report.path}:{report.line}:"), _BOLD)
-    lines = [f"{place} {printable(report.message)} {painted(f'[{report.rule}]', colour)}"]
+    place = painted(_safe(f"{report.path}:{report.line}:"), _BOLD)
+    lines = [f"{place} {_safe(report.message)} {painted(f'[{report.rule}]', colour)}"]
     if report.columns and report.columns.stop <= _LONGEST_LINE:
-        code = printable(report.code[:_LONGEST_LINE].expandtabs(4))
+        code = _safe(report.code[:_LONGEST_LINE].expandtabs(4))
         before = len(report.code[: report.columns.start].expandtabs(4))
         marks = " " * before + painted("^" * len(report.columns), colour)
         lines += [
             f"{painted(f'{report.line:6} |', _DIM)} {code}",
             f"{painted('       |', _DIM)} {marks}",
         ]
-    lines.append(f"       {painted('hint:', _CYAN)} {printable(report.hint)}")
+    lines.append(f"       {painted('hint:', _CYAN)} {_safe(report.hint)}")
     return "\n".join(lines)
+
+
+def _safe(text: str) -> str:
+    # Nearly all of thousands of lines need no change, which this finds out quickly.
+    return text if text.isprintable() else printable(text)
 
 
 def _json(reports: list[Report]) -> object:

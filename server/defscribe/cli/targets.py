@@ -4,7 +4,7 @@ import difflib
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -52,11 +52,13 @@ class Run:
     Attributes:
         arguments: The command line.
         has_failed: Whether anything has gone wrong.
+        real_path: Resolves a path, once.
     """
 
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         self.has_failed = False
+        self.real_path: Callable[[Path], Path] = cache(Path.resolve)
         self._said: set[str] = set()
         self._settings_in = cache(partial(settings_from, arguments))
         self._settings_in(None)
@@ -91,7 +93,7 @@ class Run:
         for target in self._targets() if targets is None else targets:
             try:
                 file = PythonFile(target.path)
-                settings = self._settings_in(target.path.resolve().parent)
+                settings = self._settings_in(self.real_path(target.path).parent)
                 if self._is_doc:
                     self.options(file)
                 len(file.module.definitions)  # Refuses too deep a nesting now.
@@ -102,7 +104,7 @@ class Run:
 
     def plan(self, target: Target, file: PythonFile, settings: Settings) -> tuple[Scope, Plan]:
         """Return the part of a file that a target asks for, and the docstrings in it."""
-        module, path, root = file.module, file.path.resolve(), self.options(file).root
+        module, path, root = file.module, self.real_path(file.path), self.options(file).root
         scope = Scope(
             target.whole,
             self.named(target, module),
@@ -117,25 +119,30 @@ class Run:
 
     def options(self, file: PythonFile) -> CheckOptions:
         """Return the options of the check for a file."""
-        return self._options_in(file.path.resolve().parent)
+        return self._options_in(self.real_path(file.path).parent)
 
     def history(self, file: PythonFile) -> Iterator[Module]:
         """Yield a file as it was at the revision of `--since`, or else in git's HEAD.
 
         Git is run only if the version is asked for.
         """
-        path = file.path.resolve()
+        path = self.real_path(file.path)
         revision = self._commit_in(path.parent) if self.arguments.since else "HEAD"
+        if not revision:
+            raise DefscribeError(
+                f"git finds no commit `{self.arguments.since}` for {path.parent}; "
+                "--since needs git, a repository, and a clone that is deep enough"
+            )
         if earlier := _committed(path, revision):
             yield earlier
 
     def follow(self, file: PythonFile) -> Follow:
         """Return the means to follow a file's imports."""
-        return self._imports.follow_from(file.path.resolve(), self.source_tree(file))
+        return self._imports.follow_from(self.real_path(file.path), self.source_tree(file))
 
     def source_tree(self, file: PythonFile) -> SourceTree:
         """Return the files that a file may import: the workspace's, or else its package's."""
-        path = file.path.resolve()
+        path = self.real_path(file.path)
         above = (each for each in path.parents if not (each.parent / "__init__.py").exists())
         root = self._root if path.is_relative_to(self._root) else next(above, path.parent)
         return self._tree_of(root)
@@ -170,7 +177,7 @@ class Run:
                 self.complain(f"{given}: this is not a Python file, so it is left alone")
             else:
                 for file in self._files_in(path) if path.is_dir() else self._unless_excluded(path):
-                    target = targets.setdefault(file.resolve(), Target(file))
+                    target = targets.setdefault(self.real_path(file), Target(file))
                     target.whole |= not name
                     target.is_named |= file == path
                     if name:
@@ -196,7 +203,7 @@ class Run:
     def _is_excluded(self, file: Path, below: Path | None) -> bool:
         if not self._is_doc:
             return False
-        path = file.resolve()
+        path = self.real_path(file)
         try:
             return self._options_in(path.parent).excludes(path, below)
         except DefscribeError:

@@ -26,7 +26,8 @@ _FULL_LINE = 66
 
 def is_remark(item: Item) -> bool:
     """Tell whether something in the form of an entry is surely prose, as "Note: slow" is."""
-    return not (item.text.strip() or item.type) or bool(_REMARK.fullmatch(item.label))
+    is_bare_word = not (item.text.strip() or item.type or item.is_field)
+    return is_bare_word or bool(_REMARK.fullmatch(item.label))
 
 
 def why_it_may_be_prose(

@@ -128,7 +128,7 @@ def _is_for_keywords(written: Written, section: Section, item: Item) -> bool:
 def _doubt(
     written: Written, signature: Signature, found: Review, section: Section, item: Item, name: str
 ) -> str | None:
-    if reason := signature.why_it_may_take(name):
+    if reason := signature.why_it_may_take(name, bool(item.type)):
         return reason
     for entry in found.missing:
         if entry.name.startswith("*"):

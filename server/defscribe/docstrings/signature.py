@@ -13,6 +13,7 @@ from defscribe.syntax.module import Module
 from defscribe.syntax.scopes import attributes_of
 
 _RECORDS = frozenset({"dataclass", "define", "frozen", "mutable"})
+_PLAIN_TYPES = {"str", "bytes", "int", "float", "bool", "None", "Optional", "Union", "list"}
 _LAMBDA = re.compile(r"\blambda\b([^:]*):")
 
 
@@ -58,10 +59,10 @@ class Signature:
         """Tell whether a parameter has some stars before its name."""
         return any(entry.name.startswith(stars) for entry in self.parameters)
 
-    def why_it_may_take(self, name: str) -> str | None:
+    def why_it_may_take(self, name: str, has_type: bool = False) -> str | None:
         """Say why an entry may be right although no parameter has its name."""
         for each in filter(None, (self.definition, self.function)):
-            if decorator := unknown_decorator(each):
+            if (decorator := unknown_decorator(each)) and not self._only_passes_on(each, name):
                 return f"`@{decorator}` may take it"
         if self.takes("**"):
             return f"`{self.parameters[-1].name}` may take it"
@@ -69,9 +70,26 @@ class Signature:
             return reason
         if name in self._inner_parameters():
             return "a function or method inside takes it"
-        if name in self._strings:
+        # A choice has no type of its own, and a key needs a parameter that can have keys.
+        holders = [p for p in self.parameters if not has_type or not _is_plain(p.annotation)]
+        if holders and name in self._strings:
             return "the code has it as a string, so it may be a choice or a key"
         return None
+
+    def _only_passes_on(self, decorated: Definition, name: str) -> bool:
+        """Tell whether the one decorator is in this file, and plainly takes no such argument."""
+        if len(decorated.decorators) > 1:
+            return False
+        [own_name] = decorated.decorator_names
+        line, decorator = decorated.decorators[0], self.module.named(own_name)
+        if self.module.text[line.start : line.end].strip() != f"@{own_name}":
+            return False
+        if not decorator or decorator.is_class or len(decorator.children) != 1:
+            return False
+        wrapper = decorator.children[0]
+        taken = [each.name for each in parameters_of(wrapper) if each.name != "self"]
+        is_generic = bool(taken) and all(each.startswith("*") for each in taken)
+        return is_generic and ".pop(" not in wrapper.code and name not in _strings_in(wrapper.code)
 
     @cached_property
     def _code(self) -> str:
@@ -84,7 +102,7 @@ class Signature:
 
     @cached_property
     def _strings(self) -> set[str]:
-        return set(re.findall(r"""["'](\w+)["']""", self._code))
+        return _strings_in(self._code)
 
     def _inner_parameters(self) -> set[str]:
         names = set(re.findall(r"\w+", " ".join(_LAMBDA.findall(self._code))))
@@ -106,6 +124,15 @@ class Signature:
         if name in members or name in attributes_of(owner):
             return "the class has an attribute of that name"
         return None
+
+
+def _strings_in(code: str) -> set[str]:
+    return set(re.findall(r"""["'](\w+)["']""", code))
+
+
+def _is_plain(annotation: str) -> bool:
+    """Tell whether an annotation allows only values that have no keys or fields."""
+    return bool(annotation) and set(re.findall(r"\w+", annotation)) <= _PLAIN_TYPES
 
 
 def signature_of(module: Module, definition: Definition) -> Signature | None:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import random
 import re
 import shutil
@@ -24,6 +25,8 @@ from model_export.evaluation.seeded_changes import Function, SeededChange, Seede
 
 _DEFSCRIBE = Path(sys.executable).with_name("defscribe")
 _GROUPS = ("default", "type", "result", "signature")  # The one with the fewest places is first.
+# An installed program has its bytecode, and one that runs from a clone must be able to keep it.
+_ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 _PYDOCLINT_LINE = re.compile(r"^(.+\.py):(\d+): (DOC\d+.*)", re.MULTILINE)
 
 # A file's path from the packages' folder, a function's qualified name, and a message about it.
@@ -75,9 +78,19 @@ def _chosen(folder: Path, count: int, chance: random.Random) -> list[_Case]:
     possible = defaultdict(list)
     for path in python_files(folder):
         source = _source(path)
+        # What its overloads say stays true of a function when its implementation changes.
+        overloaded = {
+            name
+            for name, function in _functions(path)
+            if any(ast.unparse(each).endswith("overload") for each in function.decorator_list)
+        }
         for name, function in _functions(path):
             style = style_of(ast.get_docstring(function) or "")
-            if style and not any(part.startswith("_") for part in name.split(".")):
+            if (
+                style
+                and name not in overloaded
+                and not any(part.startswith("_") for part in name.split("."))
+            ):
                 for change in Seeder(source, function, style, chance).changes():
                     possible[change.group].append(
                         _Case(path.relative_to(folder), name, style, change)
@@ -127,7 +140,9 @@ def _with_new_reports(cases: list[_Case], reports: set[_Report]) -> set[_Case]:
 
 
 def _run(command: list[str | Path], folder: Path) -> subprocess.CompletedProcess[str]:
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(
+        command, cwd=folder, env=_ENVIRONMENT, capture_output=True, encoding="utf-8", check=False
+    )
     if done.returncode not in (0, 1) or "Traceback (most" in done.stderr:
         raise DefscribeError(f"{command[0]} failed: {done.stderr[-500:]}")
     return done

@@ -17,7 +17,7 @@ from defscribe.syntax.text import Edit, Source
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _NEW_TYPES = ("str", "int", "list", "dict", "bytes")
-_FITS_EVERY_TYPE = re.compile(r"\b(?:Any|object)\b")
+_FITS_EVERY_TYPE = re.compile(r"\b(?:Any|object)\b|^optional$")
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,9 @@ class Seeder:
         if not annotation or not stated or _FITS_EVERY_TYPE.search(str(stated)):
             return None
         named = f"{stated} {ast.unparse(annotation)}".lower()
+        named = named.replace(
+            "bool", "int"
+        )  # A `bool` is an `int`, so the docstring would be true.
         others = [name for name in _NEW_TYPES if name not in named]
         return Edit(*self._span(annotation), self._chance.choice(others)) if others else None
 

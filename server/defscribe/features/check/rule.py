@@ -65,13 +65,12 @@ class Subject:
         return next((i for i in items_of(self.written.sections, part) if name in i.names), None)
 
     def described_parameters(self) -> Iterator[tuple[Item, Entry]]:
-        """Yield each entry that is plainly about one parameter without stars, with that one."""
+        """Yield each entry with each parameter that it is about, `*args` and `**kwargs` aside."""
         if not self.lists_parameters or not (signature := self.plain_update.signature):
             return
         parameters = {entry.name: entry for entry in signature.parameters}
         for item in items_of(self.written.sections, Part.PARAMETERS):
-            if len(item.names) == 1 and item.names[0] in parameters:
-                yield item, parameters[item.names[0]]
+            yield from ((item, parameters[name]) for name in item.names if name in parameters)
 
     def words_of(self, lines: Iterable[int]) -> str:
         """Return some of the docstring's lines as one."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import NoneType
 
 from defscribe.features.check.type_terms import Term, terms_of
-from defscribe.features.docstring.ancestry import Follow, ancestry_of, class_named
+from defscribe.features.docstring.ancestry import Follow, ancestry_of, class_named, imported_name
 from defscribe.syntax.module import Module
 
 _WORDS: dict[type, str] = {
@@ -27,8 +27,27 @@ _WORDS: dict[type, str] = {
     abc.Sequence: "sequence",
 }
 _CLASS_OF_WORD = {word: each for each, words in _WORDS.items() for word in words.split()}
-# In these modules, a class that is not another's subclass cannot stand in for it.
-_PLAIN_MODULES = {"collections", "collections.abc", "datetime", "decimal", "pathlib", "re", "uuid"}
+# The classes of these modules stand for whatever behaves like them.
+_LOOSE_MODULES = {
+    "builtins",
+    "typing",
+    "numbers",
+    "io",
+    "_io",
+    "os",
+    "types",
+    "contextlib",
+    "ctypes",
+}
+# Widely used classes of other projects. None inherits from a built-in type, or from another here.
+_WELL_KNOWN = {
+    "numpy": {"ndarray"},
+    "pandas": {"DataFrame", "Series", "Index", "ExtensionArray"},
+    "torch": {"Tensor"},
+    "matplotlib": {"Axes", "Figure"},
+    "requests": {"Response", "Request", "Session"},
+    "httpx": {"Response", "Request"},
+}
 # A base that leaves a class's instances as they are.
 _PLAIN_BASES = {"ABC", "Generic", "Enum"}
 
@@ -105,18 +124,21 @@ class TypeComparison:
         if not owner:
             found = class_named(module, name, self.follow)
             if isinstance(found, type):
-                is_plain = found in _WORDS or found.__module__ in _PLAIN_MODULES
+                is_plain = found in _WORDS or found.__module__ not in _LOOSE_MODULES
                 return _Class((), (found,)) if is_plain else None
             if not found:
-                return self._class_of_word(name)
+                known = _well_known(imported_name(module, name) or "")
+                return _Class((known,), ()) if known else self._class_of_word(name)
             path, module, owner = found
         if not owner.is_class or len(module.namesakes(owner.qualified_name)) > 1:
             return None
         ancestry = ancestry_of(module, owner, self.follow, path)
         standard = [each for each in ancestry.standard if each.__name__ not in _PLAIN_BASES]
-        if not ancestry.is_complete or any(each.__name__ == "Protocol" for each in standard):
+        foreign = [_well_known(each) for each in ancestry.unknown if "=" not in each]
+        if not all(foreign) or any(each.__name__ == "Protocol" for each in standard):
             return None
-        return _Class((owner.name, *(each.name for _, each in ancestry.classes)), tuple(standard))
+        own = (each.name for _, each in ancestry.classes)
+        return _Class((owner.name, *own, *foreign), tuple(standard))
 
     def _class_of_word(self, name: str) -> _Class | None:
         """Return the class that English has a word for, unless the file has its own use for it."""
@@ -130,6 +152,12 @@ class TypeComparison:
         if name[0].isupper() and name != "None" and re.search(is_bound, self.module.text):
             return None
         return _Class((), (found,))
+
+
+def _well_known(imported: str) -> str:
+    """Return the own name of a class that is imported by some name, if it is a well-known one."""
+    package, name = imported.partition(".")[0], imported.rpartition(".")[2]
+    return name if name in _WELL_KNOWN.get(package, ()) else ""
 
 
 def _last_word(term: Term) -> str:

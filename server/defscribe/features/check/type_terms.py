@@ -12,7 +12,7 @@ _ROLE = re.compile(r"(?::[\w-]+){1,2}:`[~!.]*([\w.]+)`")
 _OR = re.compile(r",? or |\||,|/")
 _COMMA = re.compile(",")
 _TERM = re.compile(
-    r"(?:an? )?(?P<name>[^\W\d][\w.]*)(?: ?\[(?P<inside>.*)\]| of (?!the )(?P<of>.*))?"
+    r"(?:an? |~)?(?P<name>[^\W\d][\w.]*)(?: ?\[(?P<inside>.*)\]| of (?!the )(?P<of>.*))?"
 )
 _MOST_CHARACTERS = 500
 
@@ -61,6 +61,8 @@ def literal_value(code: str) -> tuple[object] | None:
 def _terms(text: str) -> tuple[Term, ...]:
     if text.startswith("{") and text.endswith("}"):
         return _choices(text[1:-1])
+    if re.fullmatch(r"(?:math|np|numpy)\.(?:inf|nan)", text):
+        return (Term("float"),)
     if not (match := _TERM.fullmatch(text)):
         return (Term(),)
     name, inside = match["name"], match["inside"]

@@ -31,12 +31,17 @@ class Ancestry:
     Attributes:
         classes: The ancestors whose source is in the project, each with its file.
         standard: The ancestors in the standard library.
-        is_complete: Whether every base was found, and there is no metaclass to add anything.
+        unknown: The other bases, by their imported names, and such keywords as `metaclass=Meta`.
     """
 
     classes: list[tuple[Module, Definition]] = field(default_factory=list)
     standard: list[type] = field(default_factory=list)
-    is_complete: bool = True
+    unknown: list[str] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every base was found, and there is no metaclass to add anything."""
+        return not self.unknown
 
     def members(self, name: str) -> list[Definition]:
         """Return the definitions of a name in the project's ancestors."""
@@ -60,9 +65,8 @@ def ancestry_of(
             elif found:
                 pending.append(found)
             elif not _HARMLESS_KEYWORD.fullmatch(base):
-                ancestry.is_complete = False
-    if pending:
-        ancestry.is_complete = False
+                ancestry.unknown.append(imported_name(module, base) or base)
+    ancestry.unknown += [each.name for _, _, each in pending]
     return ancestry
 
 
@@ -70,17 +74,23 @@ def class_named(
     module: Module, name: str, follow: Follow, path: Path | None = None
 ) -> type | tuple[Path, Module, Definition] | None:
     """Return the class that an imported or built-in name stands for, if that can be known."""
-    if not re.fullmatch(r"\w+(?:\.\w+)*", name):
-        return None
-    first, dot, rest = name.partition(".")
-    if not (imported := _import_of(module, first)):
+    if not (target := imported_name(module, name)):
         builtin = getattr(builtins, name, None)
         return builtin if isinstance(builtin, type) else None
-    target = imported + dot + rest
     if standard := _standard_class(target):
         return standard
     found = follow([absolute_name(target, path) if path else target])
     return found if found and found[2].is_class else None
+
+
+def imported_name(module: Module, name: str) -> str | None:
+    """Return where a name comes from. A dotted one that is not imported is taken as it is."""
+    if not re.fullmatch(r"\w+(?:\.\w+)*", name):
+        return None
+    first, dot, rest = name.partition(".")
+    if imported := _import_of(module, first):
+        return imported + dot + rest
+    return name if dot and not module.named(first) else None
 
 
 def absolute_name(target: str, origin: Path) -> str:

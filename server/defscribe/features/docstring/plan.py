@@ -11,7 +11,7 @@ from defscribe.features.check.comments import is_ignored
 from defscribe.features.docstring.ancestry import Follow, ancestry_of
 from defscribe.settings import Settings
 from defscribe.syntax.decorators import is_shown_to_users, is_test
-from defscribe.syntax.definitions import Definition
+from defscribe.syntax.definitions import STRING_START, Definition
 from defscribe.syntax.module import SECONDARY, Module
 from defscribe.syntax.references import inherits_docstring
 
@@ -78,7 +78,7 @@ def plan_for(module: Module, scope: Scope, settings: Settings, follow: Follow) -
     is_skipped = skips_tests and (scope.is_test_file or _is_all_tests(module))
     plan = Plan(scope.whole and scope.is_new and not is_skipped and needs_module_docstring(module))
     for definition in filter(scope.covers, module.definitions):
-        if definition.is_documented:
+        if _has_docstring(module, definition):
             plan.documented.append(definition)
         elif definition in scope.named:
             plan.undocumented.append(definition)
@@ -114,6 +114,15 @@ def needs_module_docstring(module: Module) -> bool:
     top_level = (each for each in module.statements if not each.indent)
     is_assigned = any(_OWN_DOCSTRING.match(module.text, each.start) for each in top_level)
     return not is_assigned and not is_ignored(module, None, MISSING_DOCSTRING)
+
+
+def _has_docstring(module: Module, definition: Definition) -> bool:
+    """Tell what `is_documented` does, but parse no header above a body that opens with code."""
+    if definition.body and not STRING_START.match(module.text, definition.body[0].start):
+        header = module.text[definition.header.start : definition.header.end]
+        if header.endswith(":"):
+            return False
+    return definition.is_documented
 
 
 def _needs_docstring(
@@ -157,8 +166,10 @@ def _is_override(module: Module, owner: Definition, member: Definition, follow: 
     """Tell whether an ancestor has the member, and so is the place for its docstring."""
     if member.is_class or _DUNDER.fullmatch(member.name):
         return False
+    if "(" not in module.text[owner.name_start : owner.header.end]:
+        return False
     ancestry = ancestry_of(module, owner, follow)
-    if any(each.is_documented or is_public(each) for each in ancestry.members(member.name)):
+    if any(is_public(each) or each.is_documented for each in ancestry.members(member.name)):
         return True
     if any(hasattr(each, member.name) for each in ancestry.standard):
         return True

@@ -10,7 +10,8 @@ from defscribe.features.docstring.ancestry import ancestry_of
 from defscribe.syntax.definitions import Definition
 
 _OTHERS_ELSEWHERE = re.compile(
-    r"(?i)(?:other|remaining) (?:\w+ )?(?:arguments|parameters|args),? (?:see|are)"
+    r"(?i)(?:other|remaining|rest of the) (?:\w+ )?(?:arguments|parameters|args),?\s+(?:see|are)"
+    r"|(?:arguments|parameters|options)\s+(?:are\s+)?(?:the\s+)?same\s+as\b"
     r"|(?:arguments|parameters) (?:other than|except)\b|in addition to[^.]*\s(?:arguments|param)"
     r"|(?:same|all(?: the)?|further) (?:keyword )?(?:arguments|parameters|args) (?:as|of|that)\b"
     r"|\b(?:see|refer to)\b[^\n]*\s+for\s+(?:\w+\s+){0,5}(?:arguments|parameters|args)\b"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from defscribe.docstrings.items import Item
+from defscribe.docstrings.lines import block_end, is_continued
 from defscribe.docstrings.outline import Entry
 from defscribe.features.check.rule import Fault, Fix, Rule, Subject
 from defscribe.features.check.type_terms import literal_value
@@ -13,12 +14,13 @@ _VALUE = (
     r"""'[^'\n]*'|"[^"\n]*"|[-+]?(?:\d+\.\d+|\.?\d+)(?:[eE][-+]?\d+)?"""
     r"|None|[Tt]rue|[Ff]alse|\[\]|\(\)|\{\}"
 )
+_CONDITION = r"""(?:but|unless|except|or|if|when|and|else|otherwise|for|on|in)\b|[\d'"`]"""
 # A value that ends its clause. With more words, as in "5 minutes" or "1 if", it may be right.
 _STATED = re.compile(
-    r"(?:^[ \t]*|[.,;:(\[)] *|\s(?=[DT(])|, +and +)(?:[Tt]he\s+|[Ii]t\s+)?\(?"
-    r"(?:[Dd]efault(?:s|ed)?(?:\s+value)?(?:\s+(?:is|to))?|By\s+default,?|by\s+default)\s*[:=]?\s*"
+    r"(?:^[ \t]*|[.,;:(\[)] *|\s(?=[DT(]|the default,)|, +and +)(?:[Tt]he\s+|[Ii]t\s+)?\(?"
+    r"(?:[Dd]efault(?:s|ed)?(?:\s+value)?(?:\s+(?:is|to)|,)?|By\s+default,?|by\s+default)\s*[:=]?\s*"
     rf"(?P<ticks>`*)(?P<value>{_VALUE})(?P=ticks)"
-    r"(?=\s*(?:[)\]]|\.(?!\w)|\Z)|,\s*(?:optional|which|meaning|i\.e)|;|[ \t]*\r?\n\s*[A-Z\n])",
+    rf"(?=\s*(?:[)\]]|\.(?!\w)|\(i\.e|\Z)|,(?!\s*(?:{_CONDITION}))|;|[ \t]*\r?\n\s*[A-Z\n])",
     re.MULTILINE,
 )
 # Defaults that only mean "work it out", "not given" or "about to change".
@@ -35,7 +37,7 @@ class _Statement(NamedTuple):
 
 def _find(subject: Subject) -> Iterator[Fault]:
     for item, parameter in subject.described_parameters():
-        if not parameter.default or "efault" not in item.type + item.text:
+        if not parameter.default or len(item.names) > 1 or "efault" not in item.type + item.text:
             continue
         statements = _statements(subject, item)
         # Several different values are those of several cases or options.
@@ -47,7 +49,11 @@ def _find(subject: Subject) -> Iterator[Fault]:
 
 def _statements(subject: Subject, item: Item) -> list[_Statement]:
     """Return the defaults that an entry gives for itself, and not for the options in a list."""
-    lines = [subject.written.bare[number] for number in item.lines]
+    # A line that is not indented below the entry may be another one, written with a slip.
+    end = min(item.lines.stop, block_end(subject.written.bare, item.lines.start))
+    lines = subject.written.bare[item.lines.start : end]
+    if item.text.startswith("\n") and item.type and not is_continued(lines[0]):
+        lines[0] += ";"  # In NumPy style, the line with the type is a clause of its own.
     text = "\n".join(lines)
     options = re.search(r"\n\s*(?:[-*+] |>>>|[`'\"]*\w+[`'\"]* +: )", text)
     statements = []

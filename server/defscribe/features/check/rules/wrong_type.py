@@ -20,10 +20,10 @@ def _find(subject: Subject) -> Iterator[Fault]:
     if not subject.written.sections:
         return
     types = TypeComparison(subject.module, subject.surroundings.follow)
-    for item, parameter in subject.described_parameters():
-        stated = without_qualifiers(item.type) if parameter.annotation else ""
+    for entry, parameter in subject.described_parameters():
+        stated = without_qualifiers(entry.type) if parameter.annotation else ""
         if stated != "None" and types.contradicts(stated, parameter.annotation):
-            yield _fault(subject, item, f"`{parameter.name}`", parameter.annotation)
+            yield _fault(subject, entry, f"`{parameter.name}`", parameter.annotation)
     function = subject.definition
     annotation = return_annotation(function)
     if not annotation or NO_RESULT.fullmatch(annotation):
@@ -63,11 +63,13 @@ def _fault(subject: Subject, item: Item, what: str, annotation: str) -> Fault:
     start = start + len(item.label) if is_after_name else 0
     found = re.compile(rf"(?<!\w){re.escape(stated)}(?!\w)").search(head, start)
     fix = None
-    if found and not item.is_loose and _may_stand_in(subject, annotation):
+    if found and not item.is_loose and len(item.names) <= 1 and _may_stand_in(subject, annotation):
         changed = head[: found.start()] + annotation + head[found.end() :]
         fix = Fix(
             f"Change the type to `{annotation}`",
             subject.written.spliced(item.lines[:1], [changed]),
+            is_safe="{" not in stated,  # A list of choices says more than any annotation.
+            removed=stated,
         )
     return Fault(complaint, line, stated, fix)
 
@@ -85,9 +87,9 @@ RULE = Rule(
 
     Types contradict only if both are understood and nothing can be of both. So `list of str` agrees
     with `list[str]` and `Sequence[str]`, a class with its bases and subclasses, and `int, optional`
-    with `int | None`. A role counts as the name in it. Aliases, protocols, classes of other
-    projects and words such as `array_like` agree with everything. `--fix` puts the annotation in
-    the place of the type.
+    with `int | None`. A role counts as the name in it. Aliases, protocols and words such as
+    `array_like` agree with everything, and so do the classes of other projects, but for a few such
+    as `ndarray`, `DataFrame` and `Tensor`. `--fix` puts the annotation in the place of the type.
     """,
     hint="change the type, or the annotation",
     example='''
