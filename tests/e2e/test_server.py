@@ -37,8 +37,9 @@ async def test_actions_are_listed_without_the_model(editor, uri):
         ]
         for line, only in [(0, None), (1, ["refactor"]), (4, None), (0, ["quickfix"])]
     ]
-    own = ["refactor.rewrite.docstring", "refactor.rewrite.body", "refactor.rewrite.skeleton"]
-    assert kinds == [[*own, "source.docstrings"], own, ["source.docstrings"], ["quickfix"]]
+    both = ["refactor.rewrite.docstring", "refactor.rewrite.body"]
+    undocumented = [*both, "refactor.rewrite.skeleton", "source.docstrings"]
+    assert kinds == [undocumented, both, ["source.docstrings"], ["quickfix"]]
     assert psutil.Process(editor.process.pid).memory_info().rss < 250e6
 
 

@@ -17,7 +17,8 @@ from defscribe.syntax.text import Edit, Source
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 _NEW_TYPES = ("str", "int", "list", "dict", "bytes")
-_FITS_EVERY_TYPE = re.compile(r"\b(?:Any|object)\b|^optional$")
+# A type that fits every value, or the start of a sentence, which griffe takes for a result's type.
+_NO_TYPE = re.compile(r"\b(?:Any|object)\b|^optional$|^(?:An?|The|Returns) ")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class Seeder:
         yield SeededChange("signature", "remove a parameter", (removal,))
         renaming = Edit(start, start + len(chosen.arg), "novel")
         yield SeededChange("signature", "rename a parameter", (renaming,))
-        if others := [each for each in self._described if each is not chosen]:
+        # Parameters that share an entry, as in `x, y : int`, have no order in it.
+        alone = [each for each in self._described if not self._shares_entry(each.arg)]
+        if chosen in alone and (others := [each for each in alone if each is not chosen]):
             other = self._whole(self._chance.choice(others))
             text = self._source.text
             swap = Edit(start, end, text[slice(*other)]), Edit(*other, text[start:end])
@@ -125,7 +128,7 @@ class Seeder:
 
     def _other_type(self, annotation: ast.expr | None, stated: object) -> Edit | None:
         """Return the edit that gives an annotation a type which the docstring does not name."""
-        if not annotation or not stated or _FITS_EVERY_TYPE.search(str(stated)):
+        if not annotation or not stated or _NO_TYPE.search(str(stated)):
             return None
         named = f"{stated} {ast.unparse(annotation)}".lower()
         named = named.replace(
@@ -133,6 +136,10 @@ class Seeder:
         )  # A `bool` is an `int`, so the docstring would be true.
         others = [name for name in _NEW_TYPES if name not in named]
         return Edit(*self._span(annotation), self._chance.choice(others)) if others else None
+
+    def _shares_entry(self, name: str) -> bool:
+        labels = re.findall(r"(?m)^\s*(\w+(?:, ?\w+)+) ?:", self._text)
+        return name in re.findall(r"\w+", " ".join(labels))
 
     def _whole(self, parameter: ast.arg) -> tuple[int, int]:
         return self._span(parameter)[0], self._span(self._defaults[parameter] or parameter)[1]

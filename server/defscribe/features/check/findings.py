@@ -18,6 +18,7 @@ from defscribe.syntax.text import Edit
 
 # Each pass makes one fix in each docstring. The limit only guards against fixes that undo others.
 _MOST_PASSES = 100
+_MAY_HAVE_STRUCTURE = re.compile(r""">>>|---|:[ \t]*[\r\n]|[\n\r'"][ \t]*:\w""")
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,10 @@ def faults_of(
 ) -> Iterator[Finding]:
     """Yield the findings in one definition's docstring."""
     update, literal = Update(module, definition), definition.docstring
-    if not literal or not definition.node or not (written := update.written):
+    # Every rule is about sections or examples, and most docstrings have neither.
+    if not literal or not _MAY_HAVE_STRUCTURE.search(literal.code):
+        return
+    if not definition.node or not (written := update.written):
         return
     subject = Subject(module, definition, written, update, surroundings)
     for name, rule in RULES.items():

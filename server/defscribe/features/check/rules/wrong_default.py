@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from defscribe.docstrings.items import Item
@@ -37,14 +38,16 @@ class _Statement(NamedTuple):
 
 def _find(subject: Subject) -> Iterator[Fault]:
     for item, parameter in subject.described_parameters():
-        if not parameter.default or len(item.names) > 1 or "efault" not in item.type + item.text:
+        if not parameter.default or "efault" not in item.type + item.text:
             continue
         statements = _statements(subject, item)
         # Several different values are those of several cases or options.
         if len({each.code for each in statements}) != 1:
             continue
         if _contradicts(subject, statements[0].code, parameter):
-            yield _fault(subject, statements, parameter)
+            fault = _fault(subject, statements, parameter)
+            # In an entry for several parameters, the value may be right for the others.
+            yield fault if len(item.names) == 1 else replace(fault, fix=None)
 
 
 def _statements(subject: Subject, item: Item) -> list[_Statement]:
