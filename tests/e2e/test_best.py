@@ -8,13 +8,20 @@ import pytest
 
 from checkpoints import QWEN_CONTROLS, byte_tokenizer, serving, tiny_checkpoint
 from defscribe.models.install import choice
+from defscribe.models.install.adapter import read_adapter
 from defscribe.models.install.best_record import BestRecord, read_record, record_path, write_record
-from defscribe.models.install.registry import BEST_FALLBACK, BEST_PREFERRED, find_model
+from defscribe.models.install.registry import BEST_FALLBACK, BEST_PREFERRED, SHORT_NAMES, find_model
 from defscribe.models.install.setup import checkpoint_folder
+from defscribe.models.tokenizer import prompts_version
 from defscribe.settings import DEFAULT_MODEL
-from support import defscribe, messages, until
+from support import defscribe, messages, until, write_files
 
-QWEN, FALLBACK = find_model(BEST_PREFERRED), find_model(BEST_FALLBACK)
+QWEN, FALLBACK = find_model(BEST_PREFERRED), find_model("smollm2-1.7b")
+# Our adapter does not fit the small checkpoint that stands in for the fallback's base model.
+WITHOUT_ADAPTER = f"""\
+from defscribe.models.install.registry import SHORT_NAMES
+SHORT_NAMES["{BEST_FALLBACK}"] = SHORT_NAMES["smollm2-1.7b"]
+"""
 WORST_CASE = f"at most {QWEN.megabytes + FALLBACK.megabytes:,} MB"
 
 
@@ -38,7 +45,16 @@ def fresh(hub, tmp_path, model_folder, monkeypatch):
     (tmp_path / "cache/models").mkdir(parents=True)
     (tmp_path / "cache/models" / model_folder.name).symlink_to(model_folder)
     monkeypatch.setenv("DEFSCRIBE_CACHE", str(tmp_path / "cache"))
-    return hub.environment(tmp_path)
+    monkeypatch.setitem(SHORT_NAMES, BEST_FALLBACK, FALLBACK)
+    write_files(tmp_path, {"site/sitecustomize.py": WITHOUT_ADAPTER})
+    return hub.environment(tmp_path) | {"PYTHONPATH": str(tmp_path / "site")}
+
+
+def test_the_fallbacks_adapter_has_the_shape_of_its_base_model():
+    model = find_model(BEST_FALLBACK)
+    assert (model.repository, prompts_version(model.adapter)) == (FALLBACK.repository, 2)
+    widths = {size for factor in read_adapter(model.adapter).values() for size in factor.shape}
+    assert widths == {8, 2048, 8192}
 
 
 def fetched(hub):

@@ -225,12 +225,11 @@ def test_the_model_is_told_how_a_neighbour_differs(scripted, prompts, is_very_ne
     assert "".join(model.requests[0].prompt).replace("Ġ", " ").endswith(ending)
 
 
-def test_a_summary_copied_from_an_opposite_neighbour_is_dropped(scripted):
+def test_a_summary_copied_from_a_neighbour_is_written_again_without_it(scripted):
+    model = scripted(" Open the door.\n", " Shut the door.\n")
     neighbour = Neighbour("open_door", "Open the door.")
-    written = sentences(
-        "def close_door(): shut()", scripted(" Open the door.\n"), neighbour=neighbour
-    )
-    assert written == ["Close the door."]
+    assert sentences("def close_door(): shut()", model, neighbour=neighbour) == ["Shut the door."]
+    assert ["open" in "".join(request.prompt) for request in model.requests] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def fill(
     context: DocstringContext = NO_CONTEXT,
     attempt: int = 0,
 ) -> Docstring:
-    """Return the slots with their prose. The model is asked once, for all that is left to it.
+    """Return the slots with their prose. The model is asked for all its share at once.
 
     Args:
         module: The file.
@@ -59,14 +59,23 @@ def fill(
         )
     claims = Claims(definition, context)
     texts = settled_sentences(definition, slots) | _shared(module, slots, context, claims)
-    if open_slots := tuple(slot for slot in slots if slot not in texts):
-        cues, request = slots_to_ask(definition, open_slots, decoder.tokenizer, context)
+
+    def ask(wanted: Docstring, shown: DocstringContext) -> None:
+        cues, request = slots_to_ask(definition, wanted, decoder.tokenizer, shown)
         if attempt:
             request = replace(request, temperature=_TEMPERATURE_OF_RETRIES)
+        checks = Claims(definition, shown)
         for cue, written in zip(cues, decoder.decode(request), strict=True):
-            text = _accepted(cue, written, claims, must_be_sure=not attempt)
+            text = _accepted(cue, written, checks, must_be_sure=not attempt)
             if text and module.can_hold(text) and _is_better(text, cue.slot, texts):
                 texts[cue.slot] = text
+
+    if open_slots := tuple(slot for slot in slots if slot not in texts):
+        ask(open_slots, context)
+    # A summary that was the neighbour's is worth one more try, without that neighbour.
+    summary = Entry(Part.SUMMARY)
+    if context.neighbour and summary in slots and summary not in texts:
+        ask((summary,), replace(context, neighbour=None))
     return tuple(
         replace(slot, text=texts.get(slot) or plain_sentence(definition, slot)) for slot in slots
     )

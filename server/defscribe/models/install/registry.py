@@ -63,7 +63,7 @@ SHORT_NAMES |= {
 # `best` is the preferred model, unless its set-up on this machine had to fall back.
 BEST = "best"
 BEST_PREFERRED = "qwen2.5-coder-1.5b"
-BEST_FALLBACK = "smollm2-1.7b"
+BEST_FALLBACK = "defscribe-1.7b"
 SHORT_NAMES[BEST] = SHORT_NAMES[BEST_PREFERRED]
 
 
