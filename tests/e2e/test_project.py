@@ -127,11 +127,14 @@ async def test_a_file_and_a_workspace_are_documented_for_preview(start, tmp_path
     assert note["needsConfirmation"]
 
     write_files(tmp_path, {"closed.py": "def one(): return 1\n", "done.py": STALE})
+    left_out = {"made.py": "def two(): pass\n", "tests/helpers.py": "def three(): pass\n"}
+    write_files(tmp_path, left_out | {"pyproject.toml": "tool.defscribe.exclude = ['made.py']"})
     assert await editor.request(
         "workspace/executeCommand", {"command": "defscribe.documentWorkspace"}
     )
     assert undocumented(editor.texts[(tmp_path / "closed.py").as_uri()]) == []
-    assert (tmp_path / "done.py").as_uri() not in editor.texts
+    for name in ("done.py", *left_out):
+        assert (tmp_path / name).as_uri() not in editor.texts
 
 
 def test_git_shows_a_rename(tmp_path):

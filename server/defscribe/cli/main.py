@@ -10,7 +10,7 @@ from pathlib import Path
 
 from defscribe.cli.doc_flags import add_doc_flags, conflict_in
 from defscribe.errors import DefscribeError
-from defscribe.settings import DEFAULT_MODEL, DEVICES
+from defscribe.settings import DEVICES
 
 _TARGET_HELP = "a folder, a file, or file.py::Class.method"
 
@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         added.add_argument(
             "--model",
             type=_model,
-            help=f"a short name, a Hugging Face name or a folder (default: {DEFAULT_MODEL})",
+            help="a short name, a Hugging Face name or a folder (default: auto)",
         )
         added.add_argument("--device", choices=DEVICES, help="where it runs (default: auto)")
         added.add_argument("--root", type=_folder, help="the workspace (default: this folder)")

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,9 +13,10 @@ from pygls.uris import to_fs_path
 
 from defscribe.docstrings.outline import Docstring
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
+from defscribe.features.check.options import options_for
 from defscribe.features.docstring.callees import callees_first, callees_of
 from defscribe.features.docstring.module import describe_module, module_docstring_edit
-from defscribe.features.docstring.plan import Scope, needs_module_docstring, plan_for
+from defscribe.features.docstring.plan import Scope, is_test_path, needs_module_docstring, plan_for
 from defscribe.features.docstring.write import docstring_change
 from defscribe.features.verify import verified_text
 from defscribe.index.resolver import SourceTree
@@ -43,15 +44,26 @@ class _File:
 
 async def document_workspace(ls: Session, params: types.ExecuteCommandParams) -> None:
     """Write every docstring that the workspace's files lack."""
-    roots = ls.documents.roots()
-    paths = await asyncio.to_thread(lambda: [str(p) for root in roots for p in python_files(root)])
-    await document_files(ls, [ls.documents.uri_of(path) for path in paths], params.work_done_token)
+    paths = await asyncio.to_thread(list, _workspace_files(ls.documents.roots()))
+    uris = [ls.documents.uri_of(str(path)) for path in paths]
+    await document_files(ls, uris, Scope(), params.work_done_token)
 
 
-async def document_files(ls: Session, uris: list[str], token: types.ProgressToken | None) -> None:
+def _workspace_files(roots: list[Path]) -> Iterator[Path]:
+    """Yield the files that `defscribe doc` would write in some folders."""
+    for root in roots:
+        options = options_for(root)
+        for path in python_files(root):
+            if not options.excludes(path, below=root) and not is_test_path(path, root):
+                yield path
+
+
+async def document_files(
+    ls: Session, uris: list[str], scope: Scope, token: types.ProgressToken | None
+) -> None:
     """Write every docstring that some files lack, and send them as one edit."""
     async with ls.client.progress("Documenting", token, measured=True) as report:
-        files = await _plan(ls, uris)
+        files = await _plan(ls, uris, scope)
         done, total = 0, sum(len(each.due) + each.lacks_own for each in files)
         start = time.monotonic()
         async for _ in _generate(ls, files):
@@ -65,13 +77,13 @@ async def document_files(ls: Session, uris: list[str], token: types.ProgressToke
     if count < done:
         ls.client.tell(
             f"{done - count} of {done} docstrings were left out: "
-            "their code changed, or the model wrote nothing usable"
+            "their code changed, or they would have too many entries"
         )
     if not (await send(ls, "Write docstrings", changes, preview=True)).applied:
         raise LeftAloneError("the docstrings were not applied")
 
 
-async def _plan(ls: Session, uris: list[str]) -> list[_File]:
+async def _plan(ls: Session, uris: list[str], scope: Scope) -> list[_File]:
     tree, files = _source_tree(ls), []
     for uri in uris:
         try:
@@ -80,7 +92,7 @@ async def _plan(ls: Session, uris: list[str]) -> list[_File]:
                 await ls.settings(uri),
             )
             follow = partial(tree.find, Path(document.key))
-            plan = await asyncio.to_thread(plan_for, document.module, Scope(), settings, follow)
+            plan = await asyncio.to_thread(plan_for, document.module, scope, settings, follow)
         except DefscribeError as error:
             ls.client.tell_once(f"{to_fs_path(uri) or uri}: {error}")
             continue

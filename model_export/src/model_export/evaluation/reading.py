@@ -119,7 +119,8 @@ def _written(
             names = [name for file, name in targets if root / file == path]
             bare = module.definitions if is_alone else filter(None, map(module.named, names))
             path.write_bytes(without_docstrings(module, bare).text.encode())
-        command = [Path(sys.executable).with_name("defscribe"), "doc", "--write", "--model", model]
+        program = str(Path(sys.executable).with_name("defscribe"))
+        command = [program, "doc", "--write", "--model", model]
         command += ["--style", "google", *(f"{file}::{name}" for file, name in targets)]
         subprocess.run(command, cwd=root, stdout=subprocess.DEVNULL, check=False)
         return [list(_sentences(PythonFile(root / file).module, name)) for file, name in targets]

@@ -3,6 +3,7 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from defscribe.features.docstring.plan import Scope
 from defscribe.lsp.action import Action, ActionContext, Offer
 from defscribe.lsp.bulk import document_files
 from defscribe.lsp.session import Session
@@ -17,7 +18,8 @@ async def _offers(context: ActionContext) -> list[Offer]:
 async def _run(ls: Session, params: types.ExecuteCommandParams) -> None:
     match params.arguments:
         case [{"uri": str(uri)}]:
-            await document_files(ls, [ls.documents.opened(uri).uri], params.work_done_token)
+            uris = [ls.documents.opened(uri).uri]
+            await document_files(ls, uris, Scope(tests=True), params.work_done_token)
         case _:
             raise JsonRpcInvalidParams('the argument must be {"uri": ...}')
 

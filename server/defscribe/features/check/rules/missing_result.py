@@ -12,9 +12,12 @@ from defscribe.syntax.decorators import is_property
 from defscribe.syntax.definitions import Definition
 
 _RESULT_IN_PROSE = re.compile(r"(?i)\b(?:return|yield|rtype|results?:|outputs?:)")
+_SENTENCE_OF_RESULT = re.compile(
+    r"(?:^|\. +)\s*(?:This (?:\w+ )?(?:will )?)?(?i:produce|construct|generate)s?\b", re.MULTILINE
+)
 _NO_RESULT_IN_PROSE = re.compile(r"(?i)\b(?:does not|doesn't|never)\s+(?:\w+\s+){0,2}returns?\b")
 _SUMMARY_OF_RESULT = re.compile(
-    r"(?i)\A(?:get|produce|construct|create|build|generate|compute|calculate|evaluate)s?\b"
+    r"(?i)\A(?:an?|the|get|produce|construct|create|build|generate|compute|calculate|evaluate)s?\b"
     r"|\b(?:decorat(?:or|es?)|constructor|factory|whether)\b"
 )
 # Annotations that may well stand for nothing.
@@ -32,9 +35,9 @@ def _find(subject: Subject) -> Iterator[Fault]:
         return
     entries = {n for section in written.sections for item in section.items for n in item.lines}
     prose = "\n".join(line for n, line in enumerate(written.bare) if n not in entries)
-    if _RESULT_IN_PROSE.search(_NO_RESULT_IN_PROSE.sub("", prose)) or _summary_tells_of_result(
-        function, prose
-    ):
+    if _RESULT_IN_PROSE.search(_NO_RESULT_IN_PROSE.sub("", prose)):
+        return
+    if _SENTENCE_OF_RESULT.search(prose) or _summary_tells_of_result(function, prose):
         return
     if (verb := _what_it_does(function)) and takes_sections(function):
         yield Fault(f"has no section on what it {verb}")

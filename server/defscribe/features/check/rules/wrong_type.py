@@ -10,6 +10,7 @@ from defscribe.features.check.results import NO_RESULT, return_annotation
 from defscribe.features.check.rule import Fault, Fix, Rule, Subject
 from defscribe.features.check.type_comparison import TypeComparison
 from defscribe.features.check.type_terms import without_qualifiers
+from defscribe.syntax.decorators import is_property
 from defscribe.syntax.facts import facts_of
 
 _TUPLE = re.compile(r"(?i)\btuple\b")
@@ -27,6 +28,9 @@ def _find(subject: Subject) -> Iterator[Fault]:
     function = subject.definition
     annotation = return_annotation(function)
     if not annotation or NO_RESULT.fullmatch(annotation):
+        return
+    # A property's sections may be about calling what it gives.
+    if is_property(function) and items_of(subject.written.sections, Part.PARAMETERS):
         return
     for part in (Part.RETURNS, Part.YIELDS):
         item = _only_result(subject, part)
