@@ -57,7 +57,7 @@ def test_each_format(tmp_path):
         ).stdout
         for name in ("text", "json", "github", "sarif")
     }
-    message = "the docstring of `wait` gives `seconds` the type `str`, but it is `int`"
+    message = "the docstring of `wait` gives `seconds` the type `str`, but it is annotated `int`"
     assert out["text"].splitlines()[:4] == [
         f"a, b.py:9: {message} [wrong-type]",
         "     9 |         seconds (str): Also mine.",

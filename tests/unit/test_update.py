@@ -190,6 +190,8 @@ def test_in_doubt_an_entry_stays_and_is_reported(signature, docstring, body, rea
         "Args:\n    - a: A.\n    - b (int) -- B.\n\n@return: It.",
         ":param a: A.\n:param: b is second\n:rtype: int",
         "Args:\n    a: A.\n    {others}",
+        "Arguments:\n\na - one\nb - two",
+        "Args:\n    a: A.\n    b: B.\n\nReturns whatever came first.",
         "Parameters\n----------\na / b : int\n    Both.\n\nReturns\n-------\nint",
     ],
 )

@@ -117,8 +117,8 @@ class Signature:
         owner = self.definition
         members = {each.name for each in owner.children}
         header = self.module.text[owner.name_start : owner.colon]
-        if "__new__" in members or "metaclass" in header:
-            return "`__new__` or the metaclass may take it"
+        if "metaclass" in header:
+            return "the metaclass may take it"
         if not self.function and "(" in header:
             return "a base class may have such a field"
         if name in members or name in attributes_of(owner):
@@ -137,6 +137,10 @@ def _is_plain(annotation: str) -> bool:
 
 def signature_of(module: Module, definition: Definition) -> Signature | None:
     """Return the signature that a docstring is about, if the file shows one."""
+    if any(each.name == "__new__" for each in definition.children) and definition.is_class:
+        return None  # A call may never reach `__init__`.
+    if "fixture" in definition.decorator_names:
+        return None  # Pytest supplies its parameters, and its entries are about what it gives.
     function = definition.initializer if definition.is_class else definition
     if function:
         return Signature(module, definition, function) if function.node else None

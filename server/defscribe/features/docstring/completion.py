@@ -10,7 +10,7 @@ from defscribe.docstrings.parse import Section, find_item, sections_of, style_of
 from defscribe.docstrings.render import escaped, indented, render, wrap
 from defscribe.docstrings.sentences import first_sentence, is_prose
 from defscribe.features.docstring.fill import fill
-from defscribe.features.docstring.write import lists_facts
+from defscribe.features.docstring.plan import lists_facts
 from defscribe.features.verify import edited_function, verified_text, verify_docstring
 from defscribe.models.decoding import Decoder
 from defscribe.models.prompts.context import DocstringContext

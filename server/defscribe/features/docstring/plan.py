@@ -10,7 +10,7 @@ from defscribe.docstrings.layout import initializer_is_in_class
 from defscribe.features.check.comments import is_ignored
 from defscribe.features.docstring.ancestry import Follow, ancestry_of
 from defscribe.settings import Settings
-from defscribe.syntax.decorators import is_shown_to_users, is_test
+from defscribe.syntax.decorators import is_property, is_shown_to_users, is_test
 from defscribe.syntax.definitions import STRING_START, Definition
 from defscribe.syntax.module import SECONDARY, Module
 from defscribe.syntax.references import inherits_docstring
@@ -105,6 +105,11 @@ def is_public(definition: Definition) -> bool:
 def takes_sections(function: Definition) -> bool:
     """Tell whether programmers call a function, and so want to read of its parameters."""
     return not is_shown_to_users(function) and not is_test(function)
+
+
+def lists_facts(function: Definition) -> bool:
+    """Tell whether a function's docstring gets entries from us. A property's is one line."""
+    return takes_sections(function) and not is_property(function)
 
 
 def needs_module_docstring(module: Module) -> bool:

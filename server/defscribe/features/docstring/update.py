@@ -13,7 +13,7 @@ from defscribe.docstrings.review import Review, review
 from defscribe.docstrings.signature import Signature, signature_of
 from defscribe.docstrings.written import PLACEHOLDER, Written, read_written
 from defscribe.errors import LeftAloneError
-from defscribe.features.docstring.plan import takes_sections
+from defscribe.features.docstring.plan import lists_facts, takes_sections
 from defscribe.syntax.decorators import is_property, unknown_decorator
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import facts_of
@@ -22,6 +22,7 @@ from defscribe.syntax.module import Module
 # A result that is described in a form that is not a section, as in "Returns: the sum".
 _RESULT_IN_PROSE = re.compile(
     r"(?im)^\s*[@:\\*]*(?:returns?|yields?|rtype)\**(?: value)?\s*(?::|--? |$)|^\s*[@\\]return"
+    r"|\n\s*\n\s*(?-i:Returns|Yields) "
 )
 _FORMAT_MARKS = re.compile(r"[{}%$]")
 
@@ -108,9 +109,12 @@ class Update:
         """The entries to add."""
         if not self.written or not self.revision.update or self.written.has_shared_text:
             return ()
+        # Below a heading that we cannot read on from, a new section might take over its text.
+        if any(section.part and not section.items for section in self.written.sections):
+            return ()
         held_back = {new for _, new in self.undecided}
         slots = [entry for entry in self.review.missing if entry.name not in held_back]
-        if not self.definition.is_class and takes_sections(self.definition):
+        if not self.definition.is_class and lists_facts(self.definition):
             slots += self._missing_outcomes(self.written)
         return tuple(slots)
 
@@ -193,12 +197,11 @@ class Update:
         text = "\n".join(written.bare)
         parts = {section.part for section in written.sections}
         has_result = parts & set(RESULTS) or _RESULT_IN_PROSE.search(text)
-        unreadable = {each.part for each in written.sections if not each.items}
         for entry in outline(replace(facts_of(self.definition), parameters=()))[1:]:
             if entry.part in RESULTS:
                 is_described = bool(has_result)
             else:
-                is_described = entry.part in unreadable or entry.name.rpartition(".")[2] in text
+                is_described = entry.name.rpartition(".")[2] in text
             if not is_described:
                 yield entry
 

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from defscribe.docstrings.layout import initializer_is_in_class, layout_for
 from defscribe.docstrings.outline import Docstring, outline
 from defscribe.docstrings.render import literal
-from defscribe.features.docstring.plan import takes_sections
+from defscribe.features.docstring.plan import lists_facts
 from defscribe.features.docstring.update import Revision, Update
 from defscribe.features.verify import verify_docstring
 from defscribe.settings import Settings
 from defscribe.syntax.classes import class_facts
-from defscribe.syntax.decorators import is_property
 from defscribe.syntax.definitions import Definition
 from defscribe.syntax.facts import Facts, facts_of
 from defscribe.syntax.module import Module
@@ -53,11 +52,6 @@ def slots_for(
     if is_listed_in_class or not lists_facts(definition):
         return outline(Facts())
     return outline(facts_of(definition))
-
-
-def lists_facts(function: Definition) -> bool:
-    """Tell whether a function's new docstring has more than a summary. A property's is one line."""
-    return takes_sections(function) and not is_property(function)
 
 
 def content_of(definition: Definition) -> Hashable:

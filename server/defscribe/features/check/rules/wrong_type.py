@@ -59,7 +59,8 @@ def _is_about_parts(item: Item, annotation: str) -> bool:
 
 def _fault(subject: Subject, item: Item, what: str, annotation: str) -> Fault:
     stated, line = without_qualifiers(item.type), item.lines.start
-    complaint = f"gives {what} the type `{stated.replace('`', '')}`, but it is `{annotation}`"
+    shown = stated.replace("`", "")
+    complaint = f"gives {what} the type `{shown}`, but it is annotated `{annotation}`"
     head = subject.written.lines[line]
     # The type follows the name, which may be the same word; only a field has it the other way.
     is_after_name = item.label and (item.is_type or not item.is_field)
