@@ -136,6 +136,7 @@ def test_a_name_that_is_spelled_like_its_type_stays(form):
         ("", "It returns one.\n\nRaises:\n    OSError: Often.", "return 1", []),
         ("", "It never returns.\n\nRaises:\n    OSError: Often.", "return 1", ["missing-result"]),
         ("", "No sections.", "return 1", []),
+        ("", "Raises:\n    OSError: If it fails; else one is returned.", "return 1", []),
     ],
 )
 def test_results(annotation, docstring, body, rules):
@@ -315,3 +316,15 @@ def test_a_comment_after_the_quotes_switches_a_rule_off():
     text = function("def f(a):", ":param a: A.\n:param z: Z.")
     assert broken_rules(text) == ["unknown-parameter"]
     assert broken_rules(text.replace('"""\n    pass', '"""  # defscribe: ignore\n    pass')) == []
+
+
+@pytest.mark.parametrize(("rest", "rules"), [("", []), (", **kwargs", ["missing-parameter"])])
+def test_additional_arguments_are_the_named_ones_only_without_kwargs(rest, rules):
+    docstring = "Additional arguments are passed on.\n\nArgs:\n    first: It."
+    assert broken_rules(function(f"def f(first, second{rest}):", docstring)) == rules
+
+
+@pytest.mark.parametrize(("listed", "rules"), [("label", []), ("module", ["missing-parameter"])])
+def test_a_class_may_list_the_parameters_of_its_call(listed, rules):
+    body = "def __init__(self, module, level): pass\ndef __call__(self, label): pass"
+    assert broken_rules(function("class Tester:", f"Args:\n    {listed}: It.", body)) == rules

@@ -16,6 +16,8 @@ _OTHERS_ELSEWHERE = re.compile(
     r"|(?:same|all(?: the)?|further) (?:keyword )?(?:arguments|parameters|args) (?:as|of|that)\b"
     r"|\b(?:see|refer to)\b[^\n]*\s+for\s+(?:\w+\s+){0,5}(?:arguments|parameters|args)\b"
 )
+# Without `**kwargs`, these words can only be about the named parameters.
+_ADDITIONAL = re.compile(r"(?i)\badditional (?:keyword )?(?:arguments|parameters)\s+are\b")
 
 
 def _find(subject: Subject) -> Iterator[Fault]:
@@ -26,7 +28,10 @@ def _find(subject: Subject) -> Iterator[Fault]:
     names = [each.name for each in update.review.missing if each.name[0] not in "*_"]
     names = [name for name in names if name not in perhaps_renamed]
     text = "".join(subject.written.lines)
-    if not names or _OTHERS_ELSEWHERE.search(text):
+    if not names or _OTHERS_ELSEWHERE.search(text) or _lists_those_of_a_call(subject):
+        return
+    parameters = update.signature.parameters if update.signature else ()
+    if _ADDITIONAL.search(text) and not any(each.name.startswith("*") for each in parameters):
         return
     # Beside a plain list, only a mention as code describes a parameter; otherwise any does.
     is_plain = all(section.is_tidy for section in subject.written.sections)
@@ -39,6 +44,12 @@ def _find(subject: Subject) -> Iterator[Fault]:
             continue
         if not _is_told_elsewhere(subject, name):
             yield Fault(f"lacks `{name}`")
+
+
+def _lists_those_of_a_call(subject: Subject) -> bool:
+    """Tell whether a class's docstring lists the parameters of `__call__`, not of `__init__`."""
+    is_callable = any(child.name == "__call__" for child in subject.definition.children)
+    return is_callable and not any(subject.described_parameters())
 
 
 def _is_told_elsewhere(subject: Subject, name: str) -> bool:

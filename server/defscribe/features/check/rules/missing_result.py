@@ -15,6 +15,7 @@ _RESULT_IN_PROSE = re.compile(r"(?i)\b(?:return|yield|rtype|results?:|outputs?:)
 _SENTENCE_OF_RESULT = re.compile(
     r"(?:^|\. +)\s*(?:This (?:\w+ )?(?:will )?)?(?i:produce|construct|generate)s?\b", re.MULTILINE
 )
+_RESULT_IN_ENTRY = re.compile(r"\b(?:is|are|be)\s+returned\b")
 _NO_RESULT_IN_PROSE = re.compile(r"(?i)\b(?:does not|doesn't|never)\s+(?:\w+\s+){0,2}returns?\b")
 _SUMMARY_OF_RESULT = re.compile(
     r"(?i)\A(?:an?|the|get|produce|construct|create|build|generate|compute|calculate|evaluate)s?\b"
@@ -36,6 +37,8 @@ def _find(subject: Subject) -> Iterator[Fault]:
     entries = {n for section in written.sections for item in section.items for n in item.lines}
     prose = "\n".join(line for n, line in enumerate(written.bare) if n not in entries)
     if _RESULT_IN_PROSE.search(_NO_RESULT_IN_PROSE.sub("", prose)):
+        return
+    if _RESULT_IN_ENTRY.search("\n".join(written.bare)):
         return
     if _SENTENCE_OF_RESULT.search(prose) or _summary_tells_of_result(function, prose):
         return
@@ -72,8 +75,8 @@ RULE = Rule(
     A reader who sees the parameters listed and no result takes it that there is none.
 
     Prose that speaks of the result, as a summary that starts with "Return" or "Compute" does, is
-    enough. Properties, dunders, commands and tests are not reported, nor is a function with no
-    annotation that only passes on what another gives.
+    enough, and so is an entry that says what "is returned". Properties, dunders, commands and tests
+    are not reported, nor is a function with no annotation that only passes on what another gives.
     """,
     hint="`defscribe doc --update --write` adds the section",
     example='''
