@@ -212,7 +212,9 @@ def test_a_gpu_that_fails_at_once_or_later_is_left(model_folder, monkeypatch, wo
         ctranslate2, "Generator", lambda p, on, **_: BrokenGpu() if on == "cuda" else real(p, on)
     )
     fallen_back = engine.Engine(model_folder, "auto")
-    assert "area" in describe(module, module.functions[0], fallen_back)[0].text
+    on_cpu = describe(module, module.functions[0], engine.Engine(model_folder, "cpu"))
+    assert "rectangle" in on_cpu[0].text
+    assert describe(module, module.functions[0], fallen_back) == on_cpu
     assert (fallen_back.device, note in fallen_back.device_note) == ("cpu", True)
     with pytest.raises(DefscribeError, match="the GPU cannot be used"):
         describe(module, module.functions[0], engine.Engine(model_folder, "cuda"))

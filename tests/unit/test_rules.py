@@ -144,6 +144,19 @@ def test_results(annotation, docstring, body, rules):
 
 
 @pytest.mark.parametrize(
+    ("summary", "rules"),
+    [
+        ("Convert it to a URI.", []),
+        ("Given it, generate a map.", []),
+        ("Send it.", ["missing-result"]),
+    ],
+)
+def test_a_summary_may_tell_of_the_result(summary, rules):
+    text = function("def f(a):", "Args:\n    a: It.", "return 1")
+    assert broken_rules(text.replace("Do.", summary)) == rules
+
+
+@pytest.mark.parametrize(
     ("default", "said"),
     [
         ("None", "Defaults to 10."),

@@ -11,15 +11,16 @@ from defscribe.features.docstring.plan import takes_sections
 from defscribe.syntax.decorators import is_property
 from defscribe.syntax.definitions import Definition
 
-_RESULT_IN_PROSE = re.compile(r"(?i)\b(?:return|yield|rtype|results?:|outputs?:)")
+_RESULT_IN_PROSE = re.compile(r"(?i)\b(?:return|yield|rtype|results?:|outputs?:|will emit\b)")
 _SENTENCE_OF_RESULT = re.compile(
     r"(?:^|\. +)\s*(?:This (?:\w+ )?(?:will )?)?(?i:produce|construct|generate)s?\b", re.MULTILINE
 )
 _RESULT_IN_ENTRY = re.compile(r"\b(?:is|are|be)\s+returned\b")
 _NO_RESULT_IN_PROSE = re.compile(r"(?i)\b(?:does not|doesn't|never)\s+(?:\w+\s+){0,2}returns?\b")
 _SUMMARY_OF_RESULT = re.compile(
-    r"(?i)\A(?:an?|the|get|produce|construct|create|build|generate|compute|calculate|evaluate)s?\b"
-    r"|\b(?:decorat(?:or|es?)|constructor|factory|whether)\b"
+    r"(?i)\A(?:an?|the|get|produce|construct|(?:re)?create|build|compute|calculate|evaluate"
+    r"|convert|coerce|find|select|infer|interpret|render|serialize)s?\b"
+    r"|\b(?:decorat(?:or|es?)|constructor|factory|whether|generates?)\b"
 )
 # Annotations that may well stand for nothing.
 _VAGUE = re.compile(r"(?:\w+\.)*(?:Any|object|(?:Awaitable|Coroutine)\[.*None\])")
@@ -74,7 +75,7 @@ RULE = Rule(
     reason="""
     A reader who sees the parameters listed and no result takes it that there is none.
 
-    Prose that speaks of the result, as a summary that starts with "Return" or "Compute" does, is
+    Prose that speaks of the result, as a summary that starts with "Return" or "Convert" does, is
     enough, and so is an entry that says what "is returned". Properties, dunders, commands and tests
     are not reported, nor is a function with no annotation that only passes on what another gives.
     """,
