@@ -148,11 +148,13 @@ def test_results(annotation, docstring, body, rules):
     [
         ("Convert it to a URI.", []),
         ("Given it, generate a map.", []),
+        ("Load a cell table.", []),
+        ("Mean f of it.", []),
         ("Send it.", ["missing-result"]),
     ],
 )
 def test_a_summary_may_tell_of_the_result(summary, rules):
-    text = function("def f(a):", "Args:\n    a: It.", "return 1")
+    text = function("def f(a) -> CellTable:", "Args:\n    a: It.", "return g()")
     assert broken_rules(text.replace("Do.", summary)) == rules
 
 
@@ -341,3 +343,10 @@ def test_additional_arguments_are_the_named_ones_only_without_kwargs(rest, rules
 def test_a_class_may_list_the_parameters_of_its_call(listed, rules):
     body = "def __init__(self, module, level): pass\ndef __call__(self, label): pass"
     assert broken_rules(function("class Tester:", f"Args:\n    {listed}: It.", body)) == rules
+
+
+@pytest.mark.parametrize(("use", "rules"), [("g.nth(1)", []), ("g.nth", ["wrong-type"])])
+def test_a_property_may_be_described_as_a_call(use, rules):
+    docstring = f"Use `{use}`.\n\nReturns:\n    int: It."
+    text = function("@property\ndef nth(self) -> _Ink:", docstring, "return _Ink()")
+    assert broken_rules(CLASSES + text) == rules

@@ -10,6 +10,7 @@ from defscribe.features.check.rule import Fault, Rule, Subject
 from defscribe.features.docstring.plan import takes_sections
 from defscribe.syntax.decorators import is_property
 from defscribe.syntax.definitions import Definition
+from defscribe.syntax.words import words
 
 _RESULT_IN_PROSE = re.compile(r"(?i)\b(?:return|yield|rtype|results?:|outputs?:|will emit\b)")
 _SENTENCE_OF_RESULT = re.compile(
@@ -50,8 +51,17 @@ def _find(subject: Subject) -> Iterator[Fault]:
 def _summary_tells_of_result(function: Definition, prose: str) -> bool:
     """Tell whether a summary is about what is made, or names the class that is returned."""
     summary = re.split(r"\n\s*\n", prose.strip())[0]
+    # A function named by a noun is summed up by its result, as in "Entropy of the sample."
+    if _SUMMARY_OF_RESULT.search(summary) or re.search(rf"(?i)\b{function.name} of\b", summary):
+        return True
     classes = re.findall(r"\b[A-Z]\w+", return_annotation(function))
-    return bool(_SUMMARY_OF_RESULT.search(summary)) or any(name in summary for name in classes)
+    return any(name in summary or _is_spelled_out(name, summary) for name in classes)
+
+
+def _is_spelled_out(name: str, summary: str) -> bool:
+    """Tell whether a summary has a name of several words, as "cell table" for `CellTable`."""
+    parts = words(name)
+    return len(parts) > 1 and " ".join(parts) in summary.lower()
 
 
 def _what_it_does(function: Definition) -> str | None:

@@ -30,7 +30,8 @@ def _find(subject: Subject) -> Iterator[Fault]:
     if not annotation or NO_RESULT.fullmatch(annotation):
         return
     # A property's sections may be about calling what it gives.
-    if is_property(function) and items_of(subject.written.sections, Part.PARAMETERS):
+    is_shown_called = f".{function.name}(" in "".join(subject.written.lines)
+    if is_property(function) and (is_shown_called or subject.sections(Part.PARAMETERS)):
         return
     for part in (Part.RETURNS, Part.YIELDS):
         item = _only_result(subject, part)
