@@ -51,7 +51,7 @@ async def test_write_docstring_follows_the_editors_settings(start, uri, style, m
     editor.settings = {"style": style}
     editor.open(uri, AREA)
     assert await editor.act(uri, TOP, "refactor.rewrite.docstring")
-    assert "area" in docstring_in(editor.texts[uri]).splitlines()[0].lower()
+    assert "rectangle" in docstring_in(editor.texts[uri]).splitlines()[0].lower()
     assert mark in docstring_in(editor.texts[uri])
     assert [each["kind"] for each in editor.progress("Write docstring")] == ["begin", "end"]
 
