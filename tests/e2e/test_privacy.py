@@ -31,9 +31,10 @@ async def test_a_repository_stays_data(start, tmp_path, tmp_path_factory, uri, c
     editor = await start(environment={"PYTHONPATH": str(outside)}, options={"prefetch": True})
     text = f"{AREA}def {SECRET}(radius):\n    '\\d'\nimport helper\nhelper.assist()\n{SECRET}("
     editor.open(uri, text)
+    # Search goes first, since it waits for the index, which a hover does only briefly.
+    assert await editor.request("defscribe/search", {"query": SECRET})
     assert await editor.request("textDocument/hover", editor.at(uri, text.index("assist")))
     await editor.ghost_text(uri, len(text))
-    assert await editor.request("defscribe/search", {"query": SECRET})
     await editor.act(uri, {"line": 2, "character": 0}, "refactor.rewrite.body")
     assert await editor.act(uri, TOP, "refactor.rewrite.docstring")
     _, malformed = editor.send(

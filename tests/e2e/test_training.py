@@ -52,7 +52,7 @@ def test_the_corpus_leaves_out_what_must_not_be_trained_on(tmp_path):
 def test_no_shipped_model_was_trained_on_an_evaluation_project():
     manifests = [json.loads(path.read_bytes()) for path in WEIGHTS.glob("*/corpus.json")]
     digits = {sha256(each["name"].encode()).hexdigest()[0] for m in manifests for each in m}
-    assert (len(manifests), digits & {"0", "1"}) == (5, set())
+    assert (len(manifests), digits & {"0", "1"}) == (6, set())
 
 
 def test_collapse_is_the_worst_answer_to_the_loss():
