@@ -105,6 +105,12 @@ async def test_completion_of_both_kinds(editor, uri, typed, after):
     assert editor.texts[uri].endswith(tail)
 
 
+async def test_a_half_typed_name_is_finished(editor, uri):
+    head = 'def total(prices):\n    """Return the sum of the pri'
+    editor.open(uri, f'{head}"""\n    return sum(prices)\n')
+    assert re.match(r"ces\b", await editor.ghost_text(uri, len(head)))
+
+
 async def test_features_can_be_switched_off(start, uri):
     editor = await start(options={"hover": False})
     editor.open(uri, AREA)

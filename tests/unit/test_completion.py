@@ -36,7 +36,7 @@ def completed(typed, model, newline="\n"):
         ('"""$0\n    """', [SLOTS]),
         ('"""Add$0', [" them.\n", SLOTS[1:]]),
         ('"""Add $0"""', [" them.\n", SLOTS[1:]]),
-        ('"""Add th$0"""', ["em. More", SLOTS[1:]]),
+        ('"""Add th$0"""', ["ere. More", " them. More", SLOTS[1:]]),
         ('"""Add them.$0"""', [SLOTS[1:]]),
         ('"""Add them.\n\n    $0\n    """', [SLOTS[1:]]),
         ('"""Add them.\n\n    Ar$0', [SLOTS[1:]]),
@@ -83,3 +83,8 @@ def test_above_more_text_only_the_sentence_is_finished(scripted):
 def test_where_nothing_is_offered(typed):
     text, offset = cursor(HEAD + typed + TAIL)
     assert draft_at(Module(text), offset) is None
+
+
+def test_a_half_typed_word_is_never_made_into_one_that_the_model_would_not_write(scripted):
+    model = scripted("ucts.\n", " total.\n", "ucts.\n", " total.\n")
+    assert completed('"""Add the pri$0\n\n    More.\n    """', model).startswith('"""Add the pri\n')

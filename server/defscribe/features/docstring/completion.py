@@ -1,5 +1,6 @@
 """Docstring completion: the whole docstring after its quotes, or the rest of a half-written one."""
 
+import keyword
 import re
 import textwrap
 from dataclasses import dataclass, replace
@@ -27,6 +28,10 @@ _CODE = re.compile(
     r"|[\w.]+(?:\(| [-+*/]?= ))",
     re.MULTILINE,
 )
+_LAST_WORD = re.compile(r"\w+$")
+_LEAST_FRAGMENT = 3
+# Whole words that names often start with, as `theta` and `format` do.
+_SMALL_WORDS = {"the", "and", "for", "all", "any", "its", "not", "one", "new", "out", "with", "from"}
 
 
 @dataclass(frozen=True)
@@ -204,16 +209,7 @@ class _Continuation:
             return [""]
         first, _, below = typed.partition("\n")
         text = f"{first.strip()}\n{textwrap.dedent(below)}" if below else first
-        for temperature in (0, 0.6):
-            request = draft_request(self.function, text, self.decoder.tokenizer, temperature)
-            [written] = self.decoder.decode(request)
-            more = (first_sentence(written.text + "\n\n") or "").rstrip(". ")
-            joins = more.startswith(" ") or not line[-1].isspace()
-            sentence = line.split(":")[-1].strip() + more
-            is_fit = is_prose(sentence, self.function.code + typed) and self.module.can_hold(more)
-            if written.finished and more and joins and is_fit:
-                break
-        else:
+        if not (more := self._rest_of_sentence(text, line)):
             return [""]
         head = line.removeprefix(layout.indent) if "\n" in typed else layout.quotes + line
         hanging = head[: len(head) - len(head.lstrip())]
@@ -222,3 +218,43 @@ class _Continuation:
         glued, *words = (more + ".").split(" ")
         first, *rest = wrap(head.rstrip() + glued, [w for w in words if w], hanging, layout)
         return [first[len(head) :], *rest]
+
+    def _rest_of_sentence(self, text: str, line: str) -> str:
+        """Return what ends the last sentence of a text, without the full stop; or nothing."""
+        started = _LAST_WORD.search(line)
+        fragment = started[0] if started else ""
+        ending = _ending_in_code(fragment, self.function.code)
+        for temperature in (0, 0.6):
+            more = self._continued(text + ending, temperature)
+            if more is None or (more[:1].isalnum() and (ending or not fragment)):
+                continue
+            # A model has hardly seen a word cut at that letter, and would make one up. So it
+            # writes the word again from its start, and has to agree with what was typed.
+            if more[:1].isalnum():
+                again = self._continued(text.removesuffix(fragment), temperature) or ""
+                if not again.lstrip().startswith(fragment):
+                    continue
+                more = again.lstrip().removeprefix(fragment)
+            more = ending + more
+            joins = more.startswith(" ") or not line[-1].isspace()
+            sentence = line.split(":")[-1].strip() + more
+            is_fit = is_prose(sentence, self.function.code + self.draft.typed)
+            if more and joins and is_fit and self.module.can_hold(more):
+                return more
+        return ""
+
+    def _continued(self, text: str, temperature: float) -> str | None:
+        request = draft_request(self.function, text, self.decoder.tokenizer, temperature)
+        [written] = self.decoder.decode(request)
+        if not written.finished:
+            return None
+        return (first_sentence(written.text + "\n\n") or "").rstrip(". ")
+
+
+def _ending_in_code(fragment: str, code: str) -> str:
+    """Return the letters that make a half-typed word into the one name in the code that fits."""
+    if len(fragment) < _LEAST_FRAGMENT or fragment.lower() in _SMALL_WORDS:
+        return ""
+    fitting = {name for name in re.findall(r"\w+", code) if name.startswith(fragment)}
+    fitting = {name for name in fitting if not keyword.iskeyword(name)}
+    return fitting.pop().removeprefix(fragment) if len(fitting) == 1 else ""
