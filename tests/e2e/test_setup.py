@@ -1,5 +1,6 @@
 import asyncio
 import os
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -110,6 +111,15 @@ def test_a_hub_name_in_shards_and_both_kinds_of_folder(hub, fresh, tmp_path, mod
 def test_failures_name_their_cause(fresh, change, message):
     done = defscribe("setup", **fresh | change)
     assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_a_socks_proxy_that_does_not_answer_is_named(fresh):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        proxy = f"socks5://127.0.0.1:{unanswered.getsockname()[1]}"
+        through = dict.fromkeys(["http_proxy", "https_proxy", "all_proxy"], proxy)
+        done = defscribe("setup", **fresh | through | {"no_proxy": "", "NO_PROXY": ""})
+    assert (done.returncode, "any proxy" in done.stderr) == (2, True)
 
 
 async def test_the_server_asks_once_and_takes_no_for_an_answer(start, hub, fresh, uri):
