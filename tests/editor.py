@@ -102,6 +102,12 @@ class Editor:
         changes = [{"range": span, "text": new}]
         self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
+    def touch(self, uri: str) -> None:
+        """Give a document a new version with no change to its text."""
+        self._versions[uri] += 1
+        document = {"uri": uri, "version": self._versions[uri]}
+        self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": []})
+
     def apply(self, uri: str, edits: list[Json]) -> None:
         """Make the server's edits."""
         spans = [[self._offset(uri, e["range"][end]) for end in ("start", "end")] for e in edits]

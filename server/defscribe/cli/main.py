@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import signal
@@ -17,6 +18,9 @@ _TARGET_HELP = "a folder, a file, or file.py::Class.method"
 
 def main() -> int:
     """Run the command line. The status is 0 when all is done, and 2 after any error."""
+    # Output that is piped on Windows would be in a code page, which lacks most characters.
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     parser = _parser()
     arguments = parser.parse_args()
     if arguments.handler.endswith(":doc"):

@@ -174,6 +174,11 @@ class Documents(Workspace):
         self._histories[old.uri].record(old.text, line)
         self._open[old.uri] = Document(old.uri, text_doc.version, text, self._encoding)
 
+    def set_version(self, text_doc: types.VersionedTextDocumentIdentifier) -> None:
+        """Take the version of a change that left the text as it was."""
+        if old := self.get(text_doc.uri):
+            self._open[old.uri] = Document(old.uri, text_doc.version, old.text, self._encoding)
+
     def remove_text_document(self, doc_uri: str) -> None:
         """Forget a document that was closed."""
         self._open.pop(doc_uri, None)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from defscribe.lsp.documents import Documents
@@ -11,6 +11,25 @@ from defscribe.lsp.documents import Documents
 
 class Protocol(LanguageServerProtocol):
     """The protocol, with our documents and with commands that can be cancelled."""
+
+    @property
+    def is_shut_down(self) -> bool:
+        """Whether the editor has asked for `shutdown`."""
+        return self._shutdown
+
+    def handle_message(self, message: Any) -> None:
+        """Refuse a request, and drop a notification, before `initialize` or after `shutdown`."""
+        method = getattr(message, "method", None)
+        refusal: JsonRpcException
+        if self._shutdown and method not in (None, types.EXIT):
+            refusal = JsonRpcInvalidRequest("the server has been shut down")
+        elif self._workspace is None and method not in (None, types.EXIT, types.INITIALIZE):
+            refusal = JsonRpcServerNotInitialized()
+        else:
+            super().handle_message(message)
+            return
+        if hasattr(message, "id"):
+            self._send_response(message.id, error=refusal.to_response_error())
 
     def use_own_documents(self) -> Documents:
         """Replace the workspace that pygls made for `initialize`."""

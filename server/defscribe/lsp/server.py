@@ -20,6 +20,7 @@ from defscribe.lsp.hover import hover
 from defscribe.lsp.prefetch import cursor_seen
 from defscribe.lsp.search import files_changed, follow_workspace, saved, search
 from defscribe.lsp.session import Session, own_section
+from defscribe.lsp.stdio import private_stdin, private_stdout
 from defscribe.models.runtime.scheduler import Priority
 
 
@@ -58,21 +59,19 @@ def create_server() -> Session:
 
 def serve(flags: dict[str, Any]) -> int:
     """Serve one editor until it leaves, and return the exit status."""
-    # Whatever a library prints must not reach the editor as a message.
-    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    stdin, stdout = private_stdin(), private_stdout()
     # At any lower level, and in its reports of failed requests, pygls logs the user's code.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
     server = create_server()
     server.editor_settings = flags
     gc.freeze()  # Or each full collection would go through the protocol's classes, in mid-request.
     try:
-        server.start_io(stdout=channel)
+        server.start_io(stdin, stdout)
     finally:
         server.generation.close()
         server.lines.close()
         server.index.close()
-    return 0
+    return 0 if server.protocol.is_shut_down else 1
 
 
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
@@ -90,6 +89,8 @@ async def _opened(ls: Session, params: types.DidOpenTextDocumentParams) -> None:
 
 
 async def _changed(ls: Session, params: types.DidChangeTextDocumentParams) -> None:
+    if not params.content_changes:
+        ls.documents.set_version(params.text_document)
     for change in params.content_changes[-1:]:
         if isinstance(change, types.TextDocumentContentChangePartial):
             cursor_seen(ls, params.text_document.uri, change.range.start.line)

@@ -12,11 +12,12 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import psutil
 
 from defscribe.errors import DefscribeError
+from defscribe.lsp.stdio import private_stdin
 
 Message = dict[str, Any]
 
@@ -56,9 +57,9 @@ def _send(**message: object) -> None:
         os._exit(1)
 
 
-def _exit_when_server_ends() -> None:
+def _exit_when_server_ends(stdin: BinaryIO) -> None:
     """Exit when stdin closes, however the server ended. Every job is safe to cut off."""
-    os.read(sys.stdin.fileno(), 1)
+    os.read(stdin.fileno(), 1)
     os._exit(1)
 
 
@@ -88,7 +89,7 @@ def _main(job: str, *arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_exit_when_server_ends, daemon=True).start()
+    threading.Thread(target=_exit_when_server_ends, args=[private_stdin()], daemon=True).start()
     try:
         _main(*sys.argv[1:])
     except DefscribeError as error:
