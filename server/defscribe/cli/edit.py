@@ -17,7 +17,7 @@ from defscribe.cli.setup import ready_build
 from defscribe.cli.targets import Run, Target
 from defscribe.cli.terminal import shown_path
 from defscribe.errors import DefscribeError, LeftAloneError, UnusableOutputError
-from defscribe.features.body.imports import import_edits
+from defscribe.features.body.add_imports import import_edits
 from defscribe.features.docstring.callees import callees_first
 from defscribe.features.verify import verified_text
 from defscribe.models.decoding import Decoder

@@ -14,7 +14,7 @@ from defscribe.errors import DefscribeError
 from defscribe.features.check.changes import unchanged_definitions
 from defscribe.features.check.options import CheckOptions, options_for
 from defscribe.features.docstring.ancestry import Follow
-from defscribe.features.docstring.imports import Imports
+from defscribe.features.docstring.follow_imports import Imports
 from defscribe.features.docstring.plan import Plan, Scope, is_test_path, plan_for
 from defscribe.git import commit_of, committed_text
 from defscribe.index.resolver import SourceTree

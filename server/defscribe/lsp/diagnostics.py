@@ -11,7 +11,7 @@ from defscribe.features.check.findings import Finding, findings_in
 from defscribe.features.check.options import options_for
 from defscribe.features.check.registry import DEFAULT_RULES
 from defscribe.features.check.rule import Surroundings
-from defscribe.features.docstring.imports import Imports
+from defscribe.features.docstring.follow_imports import Imports
 from defscribe.features.docstring.plan import Scope, is_test_path, plan_for
 from defscribe.lsp.documents import Document
 from defscribe.lsp.session import Session

@@ -13,7 +13,7 @@ from defscribe.features.body.examples.parse import examples_in
 from defscribe.features.body.examples.process import OVER_LIMIT, run_examples
 from defscribe.features.body.examples.program import program_for
 from defscribe.features.body.examples.verdict import Outcome, UntestableError, Verdict
-from defscribe.features.body.imports import import_edits
+from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.selection import is_work_to_do
 from defscribe.features.body.write import (
     all_dropped,
