@@ -217,7 +217,7 @@ feature("the light bulb writes a docstring, and one undo reverts it", async () =
   // Soon after the cursor moves, VS Code lists the actions again and voids the earlier list.
   await code.page.waitForTimeout(2000);
   await code.editor.locator(".lightBulbWidget, .codicon-gutter-lightbulb").first().click();
-  const action = code.page.locator(".action-widget").getByText("Write docstring");
+  const action = code.page.locator(".action-widget").getByText("Write docstring", { exact: true });
   await action.waitFor();
   await code.screenshot("light-bulb");
   await code.press("Enter");
