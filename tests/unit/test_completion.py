@@ -36,7 +36,7 @@ def completed(typed, model, newline="\n"):
         ('"""$0\n    """', [SLOTS]),
         ('"""Add$0', [" them.\n", SLOTS[1:]]),
         ('"""Add $0"""', [" them.\n", SLOTS[1:]]),
-        ('"""Add th$0"""', ["ere. More", " them. More", SLOTS[1:]]),
+        ('"""Add th$0"""', ["ucts. More", " them. More", SLOTS[1:]]),
         ('"""Add them.$0"""', [SLOTS[1:]]),
         ('"""Add them.\n\n    $0\n    """', [SLOTS[1:]]),
         ('"""Add them.\n\n    Ar$0', [SLOTS[1:]]),

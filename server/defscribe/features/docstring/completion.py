@@ -228,9 +228,9 @@ class _Continuation:
             more = self._continued(text + ending, temperature)
             if more is None or (more[:1].isalnum() and (ending or not fragment)):
                 continue
-            # A model has hardly seen a word cut at that letter, and would make one up. So it
+            # A model has hardly seen a word cut at that letter, and may make one up. It then
             # writes the word again from its start, and has to agree with what was typed.
-            if more[:1].isalnum():
+            if more[:1].isalnum() and not self._starts_with_known_word(fragment + more):
                 again = self._continued(text.removesuffix(fragment), temperature) or ""
                 if not again.lstrip().startswith(fragment):
                     continue
@@ -242,6 +242,11 @@ class _Continuation:
             if more and joins and is_fit and self.module.can_hold(more):
                 return more
         return ""
+
+    def _starts_with_known_word(self, text: str) -> bool:
+        """Tell whether a text's first word is common enough to have a token of its own."""
+        word = re.split(r"\W", text)[0]
+        return len(self.decoder.tokenizer.split(f" {word.lower()}")) == 1
 
     def _continued(self, text: str, temperature: float) -> str | None:
         request = draft_request(self.function, text, self.decoder.tokenizer, temperature)
