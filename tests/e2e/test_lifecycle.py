@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from editor import Editor, ResponseError
-from support import AREA, COMMAND, TOP, defscribe
+from support import AREA, COMMAND, TOP, defscribe, until
 
 HOVER = {"textDocument": {"uri": "file:///a.py"}, "position": TOP}
 
@@ -34,6 +34,22 @@ async def test_an_empty_change_gives_the_document_its_version(editor, uri):
     editor.open(uri, AREA)
     editor.touch(uri)
     assert await editor.act(uri, TOP, "refactor.rewrite.docstring")
+
+
+async def test_the_status_recovers_when_a_bad_setting_is_removed(start, uri):
+    able = {"experimental": {"defscribe": {"status": True}}, "workspace": {"configuration": True}}
+    editor = await start(capabilities=able)
+    editor.open(uri, AREA)
+
+    def last_state():
+        return [each["state"] for each in editor.sent("defscribe/status")][-1:]
+
+    editor.settings = {"lineLength": 20}
+    editor.configure()
+    await until(lambda: last_state() == ["error"])
+    editor.settings = {}
+    editor.configure()
+    await until(lambda: last_state() == ["idle"])
 
 
 def test_a_library_that_reads_standard_input_finds_it_empty():

@@ -114,7 +114,7 @@ class Generation:
         if priority != Priority.AHEAD:
             self._foreground_waiters += change
         self._restart_unload_timer(shared.role)
-        self._report_status(shared.role)
+        self.report_status(shared.role)
 
     def _restart_unload_timer(self, role: Role) -> None:
         """Time each role apart, so that hovers do not keep a large model for bodies in memory."""
@@ -126,9 +126,10 @@ class Generation:
     async def _unload_later(self, role: Role) -> None:
         await asyncio.sleep(UNLOAD_AFTER_SECONDS)
         await asyncio.wrap_future(self._runner.unload(role))
-        self._report_status(role)
+        self.report_status(role)
 
-    def _report_status(self, changed: Role) -> None:
+    def report_status(self, changed: Role = Role.DOCSTRINGS) -> None:
+        """Tell the editor what the models are doing."""
         engines = [self._runner.engine(role) for role in (changed, *Role)]
         engine = next(filter(None, engines), None)
         is_loading = any(not self._runner.engine(shared.role) for shared in self._jobs.values())

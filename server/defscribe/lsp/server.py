@@ -103,6 +103,7 @@ async def _shut_down(ls: Session, params: None) -> None:
 
 async def _configuration_changed(ls: Session, params: types.DidChangeConfigurationParams) -> None:
     ls.editor_settings |= own_section(params.settings)
+    ls.generation.report_status()  # An error is reported again below if it still holds.
     await asyncio.gather(follow_workspace(ls), check_all(ls))
 
 
