@@ -12,7 +12,9 @@ from support import AREA, COMMAND, TOP, defscribe, until
 HOVER = {"textDocument": {"uri": "file:///a.py"}, "position": TOP}
 
 
-async def test_a_request_before_initialize_is_refused_and_exit_without_shutdown_is_a_failure(tmp_path):
+async def test_a_request_before_initialize_is_refused_and_exit_without_shutdown_is_a_failure(
+    tmp_path,
+):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     process = await asyncio.create_subprocess_exec(COMMAND, "serve", cwd=tmp_path, **pipes)
     editor = Editor(process, "utf-16")
@@ -57,7 +59,9 @@ def test_a_library_that_reads_standard_input_finds_it_empty():
         "import os; from defscribe.lsp.stdio import private_stdin\n"
         "ours = private_stdin(); print(os.read(0, 9), ours.read())"
     )
-    done = subprocess.run([sys.executable, "-c", program], input=b"hi", capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=b"hi", capture_output=True, check=True
+    )
     assert done.stdout.split() == [b"b''", b"b'hi'"]
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from checking import complaints_about
 from defscribe.errors import DefscribeError
-from defscribe.features.body.from_comment import function_edits, request_at, write_function
 from defscribe.features.body.add_imports import import_edits
+from defscribe.features.body.from_comment import function_edits, request_at, write_function
 from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.features.docstring.completion import draft_at, rest_of_docstring, whole_docstring
 from defscribe.features.docstring.fill import describe, fill

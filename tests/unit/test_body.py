@@ -1,8 +1,8 @@
 import pytest
 
 from defscribe.errors import UnusableOutputError
-from defscribe.features.body.candidates import Candidate, UnfitError, check_candidate
 from defscribe.features.body.add_imports import import_edits
+from defscribe.features.body.candidates import Candidate, UnfitError, check_candidate
 from defscribe.features.body.selection import is_work_to_do
 from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.models.decoding import Completion

@@ -259,3 +259,29 @@ def test_a_summary_copied_from_a_neighbour_is_written_again_without_it(scripted)
 def test_a_sentence_about_the_neighbour_is_recognised(name, neighbour, text, expected):
     function = last_function(f"class Page:\n    def {name}(self): return 1")[1]
     assert is_borrowed(function, Entry(Part.SUMMARY), text, neighbour) == expected
+
+
+@pytest.mark.parametrize(
+    ("summary", "is_kept"),
+    [
+        ("Delegate to `send`.", True),
+        ("Delegate to the address.", False),
+        ("Return the result of `post`.", False),
+        ("Send a letter and then send it again.", False),
+        ("Send a letter and count it.", True),
+    ],
+)
+def test_what_a_summary_says_of_callees_is_checked(scripted, summary, is_kept):
+    code = "def post(letter):\n    count()\n    return send(letter) + 1\n"
+    assert (sentences(code, scripted([f" {summary}\n"]))[0] == summary) == is_kept
+
+
+def test_an_unsure_clause_on_the_means_is_cut(scripted):
+    summary = scored((" Move a crate", -0.1), (" by turning it.", -0.9), ("\n", -0.9))
+    assert sentences(CODE, scripted([summary]))[0] == "Move a crate."
+
+
+def test_the_projects_words_for_a_parameter_must_fit_the_code(scripted):
+    shared = (("step", "The step (unused)."), ("place", "Where it stands."))
+    written = sentences(CODE, scripted([" Move it.\n"]), shared_parameters=shared)
+    assert written[1:3] == ["Where it stands.", "The step."]

@@ -116,11 +116,9 @@ def _summary(function: Definition) -> str:
     if verb_stem(first) == first and (rest or first not in _MOSTLY_NOUNS):
         target = f"the {subject}" if subject else " ".join(rest) or "it"
         return f"{first.capitalize()} {target}."
-    if facts.returns or facts.yields:
-        verb = "Yield" if facts.yields else "Return"
-        # A longer name that starts with an unknown word may start with a verb.
-        noun = noun_for(name) if len(rest) < 2 else None
-        return f"{verb} the {noun}." if noun else f"{verb} the result of `{name}`."
+    # A longer name that starts with an unknown word may start with a verb.
+    if (facts.returns or facts.yields) and len(rest) < 2 and (noun := noun_for(name)):
+        return f"{'Yield' if facts.yields else 'Return'} the {noun}."
     return f"Run `{name}`."
 
 

@@ -55,6 +55,7 @@ def is_prose(sentence: str, code: str) -> bool:
         and "\ufffd" not in sentence
         and not _NOT_PROSE.search(sentence)
         and all(pairs)
+        and "` `" not in sentence
         and sentence.count("`") % 2 == sentence.count('"') % 2 == 0
         and all(name in code or name in _CONSTANTS for name in _CODE_NAME.findall(sentence))
     )

@@ -3,8 +3,6 @@
 import asyncio
 import gc
 import logging
-import os
-import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 

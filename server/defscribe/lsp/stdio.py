@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import BinaryIO
 
 
@@ -11,7 +12,7 @@ def private_stdin() -> BinaryIO:
     On Windows, NumPy looks at standard input while it loads, and would wait behind a pending read.
     """
     stream = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    with open(os.devnull, "rb") as null:
+    with Path(os.devnull).open("rb") as null:
         os.dup2(null.fileno(), sys.stdin.fileno())
     return stream
 

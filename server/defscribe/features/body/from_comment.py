@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from defscribe.docstrings.layout import layout_for
 from defscribe.docstrings.outline import Entry, Part
 from defscribe.docstrings.render import literal
+from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.candidates import Candidate, check_candidate
 from defscribe.features.body.header import write_header
-from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.write import body_edits, write_body
 from defscribe.models.decoding import Decoder
 from defscribe.settings import Settings

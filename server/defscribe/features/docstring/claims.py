@@ -40,6 +40,8 @@ _EVIDENCE = {
     r"\blower-?case": r"lower|casefold",
     r"\bupper-?case": r"upper",
     r"\brandom": r"rand|uuid|secrets",
+    r"\bthread": r"thread",
+    r"\bsquared?\b": r"\*\* ?2|squar|sqrt|(\w+) ?\* ?\1\b",
     r"\basync": r"async|await",
     r"\b(?:if|unless|when|otherwise|else)\b": (
         r"\b(?:if|or|except|while|get|getattr|match|assert|is|in|not)\b"
@@ -49,7 +51,11 @@ _EVIDENCE = {
 _CHECKS = [
     (re.compile(claim, re.IGNORECASE), re.compile(code)) for claim, code in _EVIDENCE.items()
 ]
-_PASSED_TO = re.compile(r"(?i)\bpassed (?:on )?to (?:the )?`?([\w.]+)")
+_PASSED_TO = re.compile(
+    r"(?i)\bpassed (?:on |through )?to (?:the )?`?([\w.]+)(?:` (?:and|or) `([\w.]+))?"
+)
+_DELEGATES_TO = re.compile(r"(?i)\bdelegat(?:es?|ing) to (?:the )?`?([\w.]+)")
+_VERB_TWICE = re.compile(r"(?i)(\w+)\b.*\band (?:then )?\1\b")
 _RESULT_OF = re.compile(r"(?i)\bresult of `([\w.]+)")
 _NONE = re.compile(r"\bNone\b")
 _YES_OR_NO = re.compile(r"(?i)(?:whether|`?true`? if|`?false`? if)\b")
@@ -85,10 +91,12 @@ class Claims:
             return self._fits_result(sentence)
         return slot.part != Part.SUMMARY or self._fits_summary(sentence)
 
-    def is_unused(self, slot: Entry) -> bool:
-        """Tell whether a body never reads a parameter, whatever the project says of others."""
-        has_body = self._flow and not self._definition.is_stub
-        return bool(has_body and self._flow and self._flow.is_unused(slot.name.lstrip("*")))
+    def may_share(self, slot: Entry, sentence: str) -> bool:
+        """Tell whether what the project says of a parameter elsewhere can be true of it here."""
+        if not self._flow or self._definition.is_stub:
+            return True
+        is_unused = self._flow.is_unused(slot.name.lstrip("*"))
+        return not is_unused and self._fits_parameter(slot, sentence)
 
     def _has_evidence(self, sentence: str) -> bool:
         code = self.code.lower()
@@ -104,9 +112,9 @@ class Claims:
             return not _PASSED_TO.search(sentence)
         if re.search(r"(?i)\b(?:unused|not used)\b|\Aignored", sentence):
             return False  # Where that is so, the sentence is settled without the model.
-        if callee := _PASSED_TO.search(sentence):
-            name = callee[1].strip(".").rpartition(".")[2]
-            return name in self._flow.receivers_of(slot.name.lstrip("*"))
+        if callees := _PASSED_TO.search(sentence):
+            receivers = self._flow.receivers_of(slot.name.lstrip("*"))
+            return all(_last_part(name) in receivers for name in callees.groups() if name)
         is_flag = not slot.annotation or "bool" in slot.annotation
         is_flag &= slot.default in ("", "True", "False", "None")
         if _YES_OR_NO.match(sentence) and not is_flag:
@@ -128,10 +136,13 @@ class Claims:
     def _fits_summary(self, sentence: str) -> bool:
         if self._definition.is_class:
             return True
-        if sentence.startswith("Do nothing"):
+        if sentence.startswith("Do nothing") or _VERB_TWICE.match(sentence):
             return False
         if self._definition.is_stub or not self._flow:
             return True
+        callee = _DELEGATES_TO.search(sentence) or _RESULT_OF.search(sentence)
+        if callee and not self._calls(_last_part(callee[1])):
+            return False
         facts, said = facts_of(self._definition), words(sentence)
         if {"return", "returning"} & set(said) and not (facts.returns or facts.yields):
             return False
@@ -140,6 +151,9 @@ class Claims:
         if {"yield", "yielding"} & set(said) and not facts.yields and "yield" not in self.code:
             return False
         return not re.search(r"\bor `?None\b", sentence) or self._may_return_none()
+
+    def _calls(self, name: str) -> bool:
+        return re.search(rf"(?<!def )\b{name}\(", self._definition.code) is not None
 
     def _may_return_none(self) -> bool:
         assert self._flow
@@ -154,3 +168,7 @@ class Claims:
             if isinstance(result, ast.Name) and f"{result.id} = None" in self._definition.code:
                 return True
         return False
+
+
+def _last_part(dotted_name: str) -> str:
+    return dotted_name.strip(".").rpartition(".")[2]

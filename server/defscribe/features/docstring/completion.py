@@ -31,7 +31,20 @@ _CODE = re.compile(
 _LAST_WORD = re.compile(r"\w+$")
 _LEAST_FRAGMENT = 3
 # Whole words that names often start with, as `theta` and `format` do.
-_SMALL_WORDS = {"the", "and", "for", "all", "any", "its", "not", "one", "new", "out", "with", "from"}
+_SMALL_WORDS = {
+    "the",
+    "and",
+    "for",
+    "all",
+    "any",
+    "its",
+    "not",
+    "one",
+    "new",
+    "out",
+    "with",
+    "from",
+}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ _LEAST_OTHER_SCORE = -0.5
 # Most second clauses are false, whatever the first is like.
 _LEAST_CLAUSE_SCORE = -0.25
 _SECOND_CLAUSE = re.compile(
-    r"[,;] (?=(?:\w+ing|or|and|but|then|with|if|unless|which|where)\b)| (?=(?:if|unless|when) )"
+    r"[,;] (?=(?:\w+ing|or|and|but|then|with|if|unless|which|where)\b)"
+    r"| (?=(?:if|unless|when|by \w+ing) )"
     r"| and (?=return|\w+ (?:it|its|them|the|an?)\b)"
 )
 _FIRST_CLAUSE_WORDS = 3

@@ -106,8 +106,8 @@ def _shared(
     """Return the parameters for which the project has its own words."""
     shared, texts = dict(context.shared_parameters), {}
     for slot in slots:
-        if slot.part == Part.PARAMETERS and slot.name in shared and not claims.is_unused(slot):
+        if slot.part == Part.PARAMETERS and slot.name in shared:
             text = sentence_for(slot, shared[slot.name], claims.code)
-            if text and module.can_hold(text):
+            if text and module.can_hold(text) and claims.may_share(slot, text):
                 texts[slot] = text
     return texts

@@ -3,10 +3,10 @@
 from lsprotocol import types
 
 from defscribe.errors import DefscribeError, LeftAloneError
+from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.candidates import check_candidate
 from defscribe.features.body.context import body_neighbour
 from defscribe.features.body.examples.choose import ChosenBody, write_tested_body
-from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.write import body_edits, why_no_body, write_body
 from defscribe.lsp.action import Action, ActionContext, Offer, named_definition
 from defscribe.lsp.anchors import anchor_of, find_anchored

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from defscribe.errors import UnusableOutputError
+from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.candidates import Candidate
 from defscribe.features.body.examples.memorised import is_memorised
 from defscribe.features.body.examples.parse import examples_in
 from defscribe.features.body.examples.process import OVER_LIMIT, run_examples
 from defscribe.features.body.examples.program import program_for
 from defscribe.features.body.examples.verdict import Outcome, UntestableError, Verdict
-from defscribe.features.body.add_imports import import_edits
 from defscribe.features.body.selection import is_work_to_do
 from defscribe.features.body.write import (
     all_dropped,
