@@ -15,16 +15,19 @@ from defscribe.lsp.documents import Documents
 
 
 class Protocol(LanguageServerProtocol):
-    """The protocol, with our documents and with commands that can be cancelled."""
+    """The protocol, with our documents and with commands that can be cancelled.
 
-    @property
-    def is_shut_down(self) -> bool:
-        """Whether the editor has asked for `shutdown`."""
-        return self._shutdown
+    Attributes:
+        exit_status: 1 if `exit` came before `shutdown`, as the specification asks; otherwise 0.
+    """
+
+    exit_status = 0
 
     def handle_message(self, message: Any) -> None:
         """Refuse a request, and drop a notification, before `initialize` or after `shutdown`."""
         method = getattr(message, "method", None)
+        if method == types.EXIT and not self._shutdown:
+            self.exit_status = 1
         refusal: JsonRpcException
         if self._shutdown and method not in (None, types.EXIT):
             refusal = JsonRpcInvalidRequest("the server has been shut down")

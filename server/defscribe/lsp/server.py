@@ -69,7 +69,7 @@ def serve(flags: dict[str, Any]) -> int:
         server.generation.close()
         server.lines.close()
         server.index.close()
-    return 0 if server.protocol.is_shut_down else 1
+    return server.protocol.exit_status
 
 
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
