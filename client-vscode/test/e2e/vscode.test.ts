@@ -122,6 +122,9 @@ async function reachStall(downloadsBegun: number): Promise<void> {
 }
 
 test("the set-up can be cancelled, and resumes without a second question", async () => {
+  // VS Code loses a toast that comes right after the notifications were cleared.
+  await code.notification(/does not run/).waitFor({ state: "hidden" });
+  await code.page.waitForTimeout(2000);
   host.configure({});
   await code.notification(PROGRESS).waitFor();
   await code.screenshot("packages");
